@@ -1,0 +1,150 @@
+"""The bytes of an export, its provenance and its fingerprint."""
+
+import gzip
+import json
+
+import pytest
+
+from harness import ALPACA, COMPLETION, DPO, EVAL, SFT, TRAINING_FORMATS, ids, zstd
+from records import UP, approved, edit, long_log, session, turn
+
+EDITED = [session(turn("Q", "A", {**edit("B"), "tags": ["tone"]}), id=id, user="u1") for id in "ab"]
+
+
+def test_rows_are_compact_utf8_with_one_newline_each(emend):
+    data = emend.export([approved(reply='é/模👍\x7f"\\\n\t')], COMPLETION).data
+
+    assert data.decode() == '{"prompt":"Q","completion":"é/模👍\x7f\\"\\\\\\n\\t"}\n'
+
+
+@pytest.mark.parametrize("ensure_ascii", [True, False])
+def test_characters_that_readers_split_lines_at_are_escaped(emend, ensure_ascii):
+    breaks = "a\x85\u2028\u2029b"
+    log = json.dumps(approved(breaks, breaks), ensure_ascii=ensure_ascii)
+
+    assert rb"a\u0085\u2028\u2029b" in emend.export(log).data
+    assert rb"a\u0085\u2028\u2029b" in emend.read("out.jsonl.provenance")
+
+
+def test_every_control_character_survives(emend):
+    controls = "a" + "".join(map(chr, range(32))) + "z"
+
+    assert emend.export([approved(reply=controls)], COMPLETION).rows[0]["completion"] == controls
+
+
+@pytest.mark.parametrize(
+    ("reply", "written"),
+    [
+        ("a\ud83d", "a\ufffd"),
+        ("\udc4da", "\ufffda"),
+        ("\ud83d\n.", "\ufffd\n."),
+        ("\ud83d👍", "\ufffd👍"),
+    ],
+    ids=ascii,
+)
+def test_a_lone_surrogate_is_replaced_and_counted(emend, reply, written):
+    export = emend.export([approved(reply=reply)], COMPLETION)
+
+    assert export.rows[0]["completion"] == written
+    assert export.report["notes"]["lone_surrogate"] == 1
+
+
+def test_text_that_only_looks_like_an_escape_is_left_alone(emend):
+    reply = r"\ud83d \u2028 \/ \\u0041"
+
+    export = emend.export([approved(reply=reply)], COMPLETION)
+
+    assert export.rows[0]["completion"] == reply
+    assert "lone_surrogate" not in export.report["notes"]
+
+
+@pytest.mark.parametrize("count", [0, 3000])
+@pytest.mark.parametrize(
+    ("suffix", "decompress"),
+    [("gz", gzip.decompress), ("zst", lambda data: zstd(data, "-d"))],
+    ids=["gz", "zst"],
+)
+def test_a_compressed_export_holds_the_same_rows_and_fingerprint(emend, suffix, decompress, count):
+    plain = emend.export(long_log(count))
+    emend.pipeline(options={"path": f"out.{suffix}"})
+
+    [packed] = emend.report("export", "pipeline.json")["exports"]
+
+    assert emend.read(f"out.{suffix}") != plain.data
+    assert decompress(emend.read(f"out.{suffix}")) == plain.data
+    assert emend.read(f"out.{suffix}.provenance") == emend.read("out.jsonl.provenance")
+    assert packed["fingerprint"] == plain.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("use", "keys"),
+    [
+        (SFT, {"messages"}),
+        (COMPLETION, {"prompt", "completion"}),
+        (ALPACA, {"instruction", "input", "output"}),
+        (DPO, {"prompt", "chosen", "rejected"}),
+    ],
+)
+def test_a_training_file_holds_only_its_keys_with_provenance_beside_it(emend, use, keys):
+    examples = emend.export(EDITED, EVAL).rows
+
+    rows = emend.export(EDITED, use).rows
+
+    assert [set(row) for row in rows] == [keys, keys]
+    assert emend.rows("out.jsonl.provenance") == [
+        {"id": e["id"], "metadata": e["metadata"]} for e in examples
+    ]
+
+
+@pytest.mark.parametrize("use", TRAINING_FORMATS)
+def test_inline_provenance_moves_metadata_into_the_row_and_removes_the_old_file(emend, use):
+    rows = emend.export(EDITED, use).rows
+    beside = emend.rows("out.jsonl.provenance")
+
+    inline = emend.export(EDITED, use, options={"provenance": "inline"}).rows
+
+    assert inline == [
+        {**row, "metadata": line["metadata"]} for row, line in zip(rows, beside, strict=True)
+    ]
+    assert not (emend.folder / "out.jsonl.provenance").exists()
+
+
+def test_whole_examples_need_no_provenance_file(emend):
+    assert len(emend.export(EDITED, EVAL).rows) == 2
+    assert not (emend.folder / "out.jsonl.provenance").exists()
+
+
+def test_rows_and_provenance_stay_in_source_order_across_threads(emend):
+    rows = emend.export(long_log(3000), COMPLETION, threads=4).rows
+
+    assert [int(row["completion"].split()[0]) for row in rows] == list(range(3000))
+    assert ids(emend.rows("out.jsonl.provenance")) == [f"chat:s{n}:1" for n in range(3000)]
+
+
+def test_the_fingerprint_ignores_row_order(emend):
+    log = long_log()
+
+    assert emend.export(log).fingerprint == emend.export(log[::-1]).fingerprint
+
+
+def test_the_fingerprint_ignores_what_is_not_exported(emend):
+    more = [session(turn("Q", "A", UP), turn("Q", "unrated")), session(turn("Q", "A"), id="b")]
+
+    assert emend.export(more).fingerprint == emend.export([approved()]).fingerprint
+
+
+def test_the_fingerprint_changes_with_any_id_or_row(emend):
+    logs = {
+        "base": [approved("a", "A"), approved("b", "B")],
+        "another id": [approved("a", "A"), approved("c", "B")],
+        "another row": [approved("a", "A"), approved("b", "C")],
+        "rows swapped between ids": [approved("a", "B"), approved("b", "A")],
+        "twins": [approved("a", "A"), approved("b", "A")],
+        "other twins": [approved("a", "B"), approved("b", "B")],
+        "one row": [approved("a", "A")],
+        "no rows": [],
+    }
+
+    fingerprints = {name: emend.export(log).fingerprint for name, log in logs.items()}
+
+    assert len(set(fingerprints.values())) == len(logs), fingerprints

@@ -1,0 +1,14 @@
+# emend_add_plugin(TARGET SOURCE...) builds TARGET.so, which exports only the entry point.
+# Name it ROLE-NAME, and emend finds it without opening any other library.
+function(emend_add_plugin target)
+  set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map")
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE emend::sdk)
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}")
+  set_target_properties(${target} PROPERTIES
+    PREFIX ""
+    LINK_DEPENDS "${exports}"
+    C_VISIBILITY_PRESET hidden
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
+endfunction()

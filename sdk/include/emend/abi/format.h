@@ -1,0 +1,62 @@
+/* The format role: examples in, bytes out.
+ *
+ *   check, encode: on any worker, in any order
+ *   begin, append, finish: optional; in source order, on one further instance */
+#ifndef EMEND_ABI_FORMAT_H
+#define EMEND_ABI_FORMAT_H
+
+#include "emend/abi/example.h"
+#include "emend/abi/host.h"
+
+#define EMEND_FORMAT_ROLE "emend.format/1"
+
+enum {
+  EMEND_FORMAT_INLINE_PROVENANCE = 1, /* It can put `metadata` in its rows when asked. */
+  EMEND_FORMAT_OWN_PROVENANCE = 2     /* Its rows hold ids and metadata anyway. */
+};
+
+/* Bytes to append to, owned by whoever made the buffer. */
+typedef struct emend_buffer {
+  char* data;
+  size_t size;
+  size_t capacity;
+  /* Makes room for `more` bytes after `size`. `data` may move. */
+  emend_status (*grow)(struct emend_buffer* buffer, size_t more);
+} emend_buffer;
+
+typedef struct emend_check_batch {
+  size_t struct_size;
+  emend_example_list examples;
+  emend_string* refusals; /* To fill: why an example cannot be written. They arrive zeroed. */
+} emend_check_batch;
+
+typedef struct emend_encode_batch {
+  size_t struct_size;
+  emend_example_list examples; /* All have passed `check`. */
+  emend_buffer* rows;          /* Append one row for each example, with its newline if any. */
+  size_t* row_ends;            /* To fill: `rows->size` after each row. */
+  uint64_t inline_provenance;  /* 1 to put each example's `metadata` in its row. */
+} emend_encode_batch;
+
+typedef struct emend_files {
+  size_t struct_size;
+  emend_string name; /* Of the export's own file, without its folder. */
+  /* Appends to the file of that name in the export's folder. All appear together, or none. */
+  emend_status (*write)(emend_call* call, emend_string name, emend_string bytes);
+} emend_files;
+
+typedef struct emend_format {
+  size_t struct_size;
+  uint32_t flags;       /* EMEND_FORMAT_* */
+  uint32_t default_set; /* EMEND_SET_* */
+  /* Optional. */
+  emend_status (*check)(void* instance, emend_call* call, const emend_check_batch* batch);
+  emend_status (*encode)(void* instance, emend_call* call, const emend_encode_batch* batch);
+  /* Each is optional. Without `append`, rows go to the export's own file as they are. */
+  emend_status (*begin)(void* instance, emend_call* call, const emend_files* files);
+  emend_status (*append)(void* instance, emend_call* call, const emend_files* files,
+                         const emend_string* rows, size_t row_count);
+  emend_status (*finish)(void* instance, emend_call* call, const emend_files* files);
+} emend_format;
+
+#endif

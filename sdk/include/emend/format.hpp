@@ -1,0 +1,137 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include "emend/plugin.hpp"
+#include "emend/writer.hpp"
+
+namespace emend {
+
+/// The files of one export; see `emend_files`.
+class Files {
+ public:
+  Files(const emend_files& files, emend_call* call) : files_(&files), call_(call) {}
+
+  [[nodiscard]] std::string_view name() const { return view(files_->name); }
+  void write(std::string_view bytes) { write(name(), bytes); }
+  void write(std::string_view file, std::string_view bytes) {
+    require_ok(files_->write(call_, abi_string(file), abi_string(bytes)));
+  }
+
+ private:
+  const emend_files* files_;
+  emend_call* call_;
+};
+
+/// Base of a format, which has:
+///
+///     void encode(const Example&, Writer&, const Call&);    // one row
+///     std::string_view check(const Example&, const Call&);  // optional: why not, or nothing
+///     void begin(Files&);                                   // optional, as are the rest
+///     void append(std::string_view row, Files&);
+///     void finish(Files&);
+///     static constexpr std::uint32_t kDefaultSet = EMEND_SET_...;
+class Format {
+ public:
+  static constexpr const char* kRole = EMEND_FORMAT_ROLE;
+  static constexpr std::uint32_t kFlags = 0;
+  static constexpr std::uint32_t kDefaultSet = EMEND_SET_CONVERSATION;
+
+  static void open_row(Writer&) {}
+  static void close_row(const Example&, bool /*inline_provenance*/, Writer&) {}
+
+  template <class Plugin>
+  static constexpr emend_format table() {
+    emend_format table{};
+    table.struct_size = sizeof(emend_format);
+    table.flags = Plugin::kFlags;
+    table.default_set = Plugin::kDefaultSet;
+    table.encode = &encode_batch<Plugin>;
+    if constexpr (requires { &Plugin::check; }) table.check = &check_batch<Plugin>;
+    if constexpr (requires { &Plugin::append; }) table.append = &append_rows<Plugin>;
+    if constexpr (requires { &Plugin::begin; }) {
+      table.begin = [](void* instance, emend_call* call, const emend_files* files) noexcept {
+        return with_files<Plugin>(instance, call, files,
+                                  [](Plugin* format, Files& out) { format->begin(out); });
+      };
+    }
+    if constexpr (requires { &Plugin::finish; }) {
+      table.finish = [](void* instance, emend_call* call, const emend_files* files) noexcept {
+        return with_files<Plugin>(instance, call, files,
+                                  [](Plugin* format, Files& out) { format->finish(out); });
+      };
+    }
+    return table;
+  }
+
+ private:
+  template <class Plugin>
+  static emend_status check_batch(void* instance, emend_call* handle,
+                                  const emend_check_batch* batch) noexcept {
+    return detail::guarded<Plugin>(
+        instance, handle, [batch](Plugin* format, const Call& call, std::size_t& item) {
+          for (item = 0; item < batch->examples.size; ++item) {
+            const auto refusal = format->check(*batch->examples.data[item], call);
+            const std::string_view text(refusal);
+            if (!text.empty()) batch->refusals[item] = {call.copy(text).data(), text.size()};
+          }
+        });
+  }
+
+  template <class Plugin>
+  static emend_status encode_batch(void* instance, emend_call* handle,
+                                   const emend_encode_batch* batch) noexcept {
+    return detail::guarded<Plugin>(
+        instance, handle, [batch](Plugin* format, const Call& call, std::size_t& item) {
+          Writer row(*batch->rows);
+          for (item = 0; item < batch->examples.size; ++item) {
+            const Example& example = *batch->examples.data[item];
+            Plugin::open_row(row);
+            format->encode(example, row, call);
+            Plugin::close_row(example, batch->inline_provenance != 0, row);
+            batch->row_ends[item] = batch->rows->size;
+          }
+        });
+  }
+
+  template <class Plugin>
+  static emend_status append_rows(void* instance, emend_call* call, const emend_files* files,
+                                  const emend_string* rows, std::size_t count) noexcept {
+    return with_files<Plugin>(instance, call, files, [rows, count](Plugin* format, Files& out) {
+      for (const emend_string row : std::span(rows, count)) format->append(view(row), out);
+    });
+  }
+
+  template <class Plugin, class Work>
+  static emend_status with_files(void* instance, emend_call* handle, const emend_files* table,
+                                 Work work) {
+    return detail::guarded<Plugin>(instance, handle,
+                                   [&](Plugin* format, const Call&, std::size_t&) {
+                                     Files files(*table, handle);
+                                     work(format, files);
+                                   });
+  }
+};
+
+/// Base of a format whose rows are JSON objects, one a line. Its `encode` writes the members, at
+/// least one; the braces, the newline and inline provenance are added here.
+class JsonLinesFormat : public Format {
+ public:
+  static constexpr std::uint32_t kFlags = EMEND_FORMAT_INLINE_PROVENANCE;
+
+  static void open_row(Writer& row) { row.raw("{"); }
+
+  static void close_row(const Example& example, bool inline_provenance, Writer& row) {
+    if (inline_provenance) {
+      row.raw(R"(,"metadata":)");
+      example.metadata != nullptr ? row.json(example.metadata) : row.raw("{}");
+    }
+    row.raw("}\n");
+  }
+};
+
+}  // namespace emend

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "emend/plugin.hpp"
+
+namespace emend {
+
+using Record = emend_record;
+
+/// Takes what a record, or a group of them, gives.
+class Yield {
+ public:
+  Yield(std::vector<emend_yield>& yields, std::size_t record) : yields_(&yields), record_(record) {}
+
+  /// The session, its turns and their messages must be in memory from the `Call`.
+  void session(Session* session) { yields_->push_back({record_, session, nullptr, {}}); }
+  void example(const Example* example) { yields_->push_back({record_, nullptr, example, {}}); }
+  /// Holds the record back for `assemble`, with all others of the same key.
+  void group(Text key) {
+    yields_->push_back({record_, nullptr, nullptr, present(key) ? key : verbatim("")});
+  }
+
+ private:
+  std::vector<emend_yield>* yields_;
+  std::size_t record_;
+};
+
+/// For a source that finds its own records; see `emend_feed`.
+class Feed {
+ public:
+  Feed(const emend_feed& feed, emend_call* call) : feed_(&feed), call_(call) {}
+
+  std::optional<std::string_view> next_file() {
+    emend_string name{};
+    require_ok(feed_->next_file(call_, &name));
+    return name.data != nullptr ? std::optional(view(name)) : std::nullopt;
+  }
+
+  /// The part of `buffer` that was filled. Empty at the end of the file.
+  std::string_view read(std::span<char> buffer) {
+    std::size_t size = 0;
+    require_ok(feed_->read(call_, buffer.data(), buffer.size(), &size));
+    return {buffer.data(), size};
+  }
+
+  void emit(std::string_view record, std::uint64_t line) {
+    require_ok(feed_->emit(call_, abi_string(record), line));
+  }
+
+ private:
+  const emend_feed* feed_;
+  emend_call* call_;
+};
+
+/// Base of a source, which has:
+///
+///     void convert(const Record&, Yield&, const Call&);
+///     void assemble(std::span<const Record>, Yield&, const Call&);  // if it groups
+///     void read(Feed&, const Call&);                                // optional
+///     static bool recognises(Json record);                          // optional
+///     static constexpr std::uint64_t kFlags = EMEND_SOURCE_...;     // optional
+///
+/// A `BadValue` from `convert` or `assemble` marks that record as bad, and the batch goes on.
+class Source {
+ public:
+  static constexpr const char* kRole = EMEND_SOURCE_ROLE;
+  static constexpr std::uint64_t kFlags = 0;
+
+  template <class Plugin>
+  static constexpr emend_source table() {
+    emend_source table{sizeof(emend_source),   Plugin::kFlags, nullptr,
+                       &convert_batch<Plugin>, nullptr,        nullptr};
+    if constexpr (requires { &Plugin::read; }) table.read = &read_all<Plugin>;
+    if constexpr (requires { &Plugin::assemble; }) table.assemble = &assemble_batch<Plugin>;
+    if constexpr (requires { &Plugin::recognises; }) table.recognises = &recognise<Plugin>;
+    return table;
+  }
+
+ private:
+  template <class Work>
+  void take(emend_source_batch& batch, std::size_t first, std::size_t end, const Call& call,
+            Work work) {
+    const std::size_t before = yields_.size();
+    try {
+      Yield yield(yields_, first);
+      work(yield);
+    } catch (const BadValue& error) {
+      yields_.resize(before);
+      const emend_problem problem =
+          detail::to_problem(error, holder(batch, first, end, error.at()));
+      batch.reject(call.handle(), &problem);
+    }
+    batch.yields = yields_.data();
+    batch.yield_count = yields_.size();
+  }
+
+  static std::size_t holder(const emend_source_batch& batch, std::size_t first, std::size_t end,
+                            const emend_json* value) {
+    for (std::size_t i = first; i < end; ++i) {
+      const emend_json* root = batch.records[i].json;
+      if (root != nullptr && value >= root && value < root + root->span) return i;
+    }
+    return first;
+  }
+
+  template <class Plugin>
+  static emend_status convert_batch(void* instance, emend_call* handle,
+                                    emend_source_batch* batch) noexcept {
+    return detail::guarded<Plugin>(
+        instance, handle, [batch](Plugin* source, const Call& call, std::size_t& item) {
+          source->yields_.clear();
+          for (item = 0; item < batch->record_count; ++item) {
+            source->take(*batch, item, item + 1, call,
+                         [&](Yield& yield) { source->convert(batch->records[item], yield, call); });
+          }
+        });
+  }
+
+  template <class Plugin>
+  static emend_status assemble_batch(void* instance, emend_call* handle,
+                                     emend_source_batch* batch) noexcept {
+    return detail::guarded<Plugin>(
+        instance, handle, [batch](Plugin* source, const Call& call, std::size_t& item) {
+          source->yields_.clear();
+          item = 0;
+          for (const std::size_t end : std::span(batch->group_ends, batch->group_count)) {
+            source->take(*batch, item, end, call, [&](Yield& yield) {
+              source->assemble(std::span(batch->records + item, end - item), yield, call);
+            });
+            item = end;
+          }
+        });
+  }
+
+  template <class Plugin>
+  static emend_status read_all(void* instance, emend_call* handle,
+                               const emend_feed* table) noexcept {
+    return detail::guarded<Plugin>(instance, handle,
+                                   [table](Plugin* source, const Call& call, std::size_t&) {
+                                     Feed feed(*table, call.handle());
+                                     source->read(feed, call);
+                                   });
+  }
+
+  template <class Plugin>
+  static std::uint32_t recognise(const emend_json* record) noexcept {
+    try {
+      return Plugin::recognises(record) ? 1 : 0;
+    } catch (...) {
+      return 0;
+    }
+  }
+
+  std::vector<emend_yield> yields_;
+};
+
+}  // namespace emend

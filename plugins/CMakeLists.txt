@@ -1,0 +1,36 @@
+find_library(JQ_LIBRARY jq REQUIRED)
+find_path(JQ_INCLUDE_DIR jq.h REQUIRED)
+
+add_library(emend_support STATIC
+  support/flatten.cpp
+  support/read_messages.cpp
+  support/read_session.cpp
+  support/replies.cpp
+  support/write_messages.cpp)
+target_include_directories(emend_support PUBLIC .)
+target_link_libraries(emend_support PUBLIC emend::sdk)
+
+add_library(emend_support_jq STATIC support/jq.cpp support/jq_paths.cpp)
+target_include_directories(emend_support_jq SYSTEM PUBLIC "${JQ_INCLUDE_DIR}")
+target_link_libraries(emend_support_jq PUBLIC emend_support "${JQ_LIBRARY}")
+
+function(bundled_plugin target)
+  emend_add_plugin(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE emend_support)
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${EMEND_PLUGIN_BUILD_DIR}")
+  add_dependencies(emend_plugins ${target})
+endfunction()
+
+add_custom_target(emend_plugins)
+
+bundled_plugin(source-examples sources/examples.cpp)
+bundled_plugin(source-oasst sources/oasst/forest.cpp sources/oasst/oasst.cpp)
+bundled_plugin(source-sessions sources/sessions.cpp)
+
+bundled_plugin(policy-feedback policies/feedback/feedback.cpp policies/feedback/include_rule.cpp)
+target_link_libraries(policy-feedback PRIVATE emend_support_jq)
+
+foreach(name alpaca_instruction chat_prompt_completion evaluation_jsonl openai_chat_sft
+             preference_chat_dpo)
+  bundled_plugin(format-${name} formats/${name}.cpp)
+endforeach()

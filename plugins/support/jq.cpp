@@ -1,0 +1,103 @@
+#include "support/jq.hpp"
+
+#include <cstdlib>
+#include <new>
+#include <stdexcept>
+#include <string_view>
+
+namespace emend::support {
+namespace {
+
+std::string take_string(jv value) {
+  std::string text = jv_get_kind(value) == JV_KIND_STRING ? jv_string_value(value) : "";
+  jv_free(value);
+  return text;
+}
+
+/// jq quotes the values that it failed on, and they may be private. Its reason is the part before
+/// the first of them and after the last.
+std::string without_values(const std::string& message) {
+  const std::size_t first = message.find(" (");
+  const std::size_t last = message.rfind(')');
+  if (first != std::string::npos && last != std::string::npos && last > first) {
+    return message.substr(0, first) + " (...)" + message.substr(last + 1);
+  }
+  return message.starts_with("Cannot ") ? message.substr(0, message.find(" \""))
+                                        : "it raised an error";
+}
+
+}  // namespace
+
+JqValue JqValue::from(Text text, const Call& call) {
+  if (!present(text)) return JqValue();
+  const std::string_view utf8 = call.decode(text);
+  return JqValue(jv_string_sized(utf8.data(), static_cast<int>(utf8.size())));
+}
+
+JqValue JqValue::from(Json json, const Call& call) {
+  if (!json) return JqValue();
+  if (json.is_string()) return from(json.text(), call);
+  if (json.is_number())
+    return JqValue(jv_number(std::strtod(to_string(json.id()).c_str(), nullptr)));
+  if (!json.is_array() && !json.is_object())
+    return JqValue(json.boolean() ? jv_true() : jv_false());
+  JqValue container = json.is_array() ? array() : object();
+  for (const Json child : json) {
+    const jv value = from(child, call).release();
+    container.value_ =
+        json.is_array()
+            ? jv_array_append(container.value_, value)
+            : jv_object_set(container.value_, from(verbatim(child.key()), call).release(), value);
+  }
+  return container;
+}
+
+JqValue& JqValue::set(const char* key, JqValue value) {
+  if (!value.is_null()) value_ = jv_object_set(value_, jv_string(key), value.release());
+  return *this;
+}
+
+JqValue& JqValue::append(JqValue value) {
+  value_ = jv_array_append(value_, value.release());
+  return *this;
+}
+
+JqTest::JqTest(Json expression) : option_(expression.key()), state_(jq_init()) {
+  if (!state_) throw std::bad_alloc();
+  const auto keep_first = [](void* error, jv message) {
+    const std::string text = take_string(message);
+    auto& first = *static_cast<std::string*>(error);
+    if (first.empty()) first = text.substr(0, text.find(" at <top-level>"));
+  };
+  jq_set_error_cb(state_.get(), keep_first, &compile_error_);
+  // libjq aborts on a module directive if these are unset.
+  jq_set_attr(state_.get(), jv_string("JQ_LIBRARY_PATH"), jv_array());
+  jq_set_attr(state_.get(), jv_string("JQ_ORIGIN"), jv_string(""));
+  jq_set_attr(state_.get(), jv_string("PROGRAM_ORIGIN"), jv_string(""));
+  if (jq_compile(state_.get(), expression.string().c_str()) == 0) {
+    for (const std::string_view noise : {"jq: error: ", " (Unix shell quoting issues?)", "\n"}) {
+      if (const std::size_t at = compile_error_.find(noise); at != std::string::npos) {
+        compile_error_.erase(at, noise.size());
+      }
+    }
+    expression.refuse("is not a valid jq expression: " + compile_error_);
+  }
+}
+
+bool JqTest::holds(JqValue input) {
+  jq_start(state_.get(), input.release(), 0);
+  bool result = false;
+  jv output = jq_next(state_.get());
+  for (; jv_is_valid(output) != 0; output = jq_next(state_.get())) {
+    result |= jv_get_kind(output) != JV_KIND_NULL && jv_get_kind(output) != JV_KIND_FALSE;
+    jv_free(output);
+  }
+  if (jv_invalid_has_msg(jv_copy(output)) != 0) {
+    throw std::runtime_error(option_ + ": the expression failed: " +
+                             without_values(take_string(jv_invalid_get_msg(output))));
+  }
+  jv_free(output);
+  return result;
+}
+
+}  // namespace emend::support

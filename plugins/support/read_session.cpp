@@ -1,0 +1,137 @@
+#include "support/read_session.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "emend/time.hpp"
+#include "support/read_messages.hpp"
+
+namespace emend::support {
+namespace {
+
+bool is_word(Json value, std::string_view lower_case) {
+  return value.is_string() &&
+         std::ranges::equal(escaped(value.text()), lower_case,
+                            [](char given, char wanted) { return (given | 0x20) == wanted; });
+}
+
+std::uint32_t read_status(Json status) {
+  if (!status) return EMEND_TURN_COMPLETED;
+  for (std::uint32_t i = 0; i < kStatusNames.size(); ++i) {
+    if (is_word(status, kStatusNames[i])) return i;
+  }
+  if (is_word(status, "cancelled")) return EMEND_TURN_CANCELED;
+  status.refuse("must be completed, failed, canceled or interrupted");
+}
+
+std::uint32_t read_rating(Json rating) {
+  if (!rating) return EMEND_RATING_ABSENT;
+  if (rating.is_number()) return EMEND_RATING_NUMBER;
+  if (is_word(rating, "positive")) return EMEND_RATING_POSITIVE;
+  if (is_word(rating, "negative")) return EMEND_RATING_NEGATIVE;
+  if (is_word(rating, "none")) return EMEND_RATING_WITHDRAWN;
+  rating.refuse("must be positive, negative, none or a number");
+}
+
+emend_text_list read_texts(Json list, Text (Json::*read)() const, const Call& call) {
+  const auto texts = call.make_array<Text>(list.list().size());
+  auto next = texts.begin();
+  for (const Json element : list) *next++ = (element.*read)();
+  return {texts.data(), texts.size()};
+}
+
+const emend_json* unless_null(Json value) { return value ? value.node() : nullptr; }
+
+// Entries and turns are most of a log, so each is read in one pass over its members.
+emend_feedback_list read_feedback(Json list, const Call& call) {
+  const auto entries = call.make_array<Feedback>(list.list().size());
+  auto entry = entries.begin();
+  for (const Json element : list) {
+    for (const Json value : element.object()) {
+      const std::string_view key = value.key();
+      if (key == "at") {
+        entry->at = read_time(value);
+      } else if (key == "rating") {
+        entry->rating = read_rating(value);
+        entry->score = value.is_number() ? value.number() : 0;
+      } else if (key == "preferred") {
+        entry->preferred = read_reply(value, call);
+      } else if (key == "lostTo") {
+        entry->lost_to = value.optional_id();
+      } else if (key == "tags") {
+        entry->tags = read_texts(value, &Json::text, call);
+      } else if (key == "comment") {
+        entry->comment = value.optional_text();
+      }
+    }
+    ++entry;
+  }
+  return {entries.data(), entries.size()};
+}
+
+MessageList read_steering(Json list, const Call& call) {
+  return read_each(list, call, [&call](Json content) {
+    if (!content) content.mistyped("text or a list of content parts");
+    return read_content(content, EMEND_ROLE_USER, call);
+  });
+}
+
+void read_turn(Json record, Turn& turn, const Call& call) {
+  for (const Json value : record.object()) {
+    const std::string_view key = value.key();
+    if (key == "id") {
+      turn.id = value.optional_id();
+    } else if (key == "at") {
+      turn.at = read_time(value);
+    } else if (key == "status") {
+      turn.status = read_status(value);
+    } else if (key == "input") {
+      turn.input = read_content(value, EMEND_ROLE_USER, call);
+    } else if (key == "reply") {
+      turn.reply = read_reply(value, call);
+    } else if (key == "responder") {
+      turn.responder = unless_null(value);
+    } else if (key == "model") {
+      turn.model = unless_null(value);
+    } else if (key == "feedback") {
+      turn.feedback = read_feedback(value, call);
+    } else if (key == "parent") {
+      turn.parent_id = value.optional_id();
+    } else if (key == "steering") {
+      turn.steering = read_steering(value, call);
+    } else if (key == "steps") {
+      turn.steps = read_messages(value, call);
+    } else if (key == "context") {
+      turn.context = read_messages(value, call);
+      turn.has_context = value ? 1 : 0;
+    } else if (key == "system") {
+      turn.system = read_content(value, EMEND_ROLE_SYSTEM, call);
+    } else if (key == "tools") {
+      turn.tools = read_tools(value, call);
+    } else if (key == "traceIds") {
+      turn.trace_ids = read_texts(value, &Json::id, call);
+    } else if (key == "attributes") {
+      turn.attributes = unless_null(value);
+    }
+  }
+}
+
+}  // namespace
+
+Session* read_session(Json record, const Call& call) {
+  auto* session = call.make<Session>();
+  session->id = record.required("id").id();
+  session->user = record["user"].optional_id();
+  session->system = read_content(record["system"], EMEND_ROLE_SYSTEM, call);
+  session->tools = read_tools(record["tools"], call);
+  session->attributes = unless_null(record["attributes"]);
+
+  const Json list = record.required("turns").list();
+  const auto turns = call.make_array<Turn>(list.size());
+  auto next = turns.begin();
+  for (const Json turn : list) read_turn(turn, *next++, call);
+  session->turns = {turns.data(), turns.size()};
+  return session;
+}
+
+}  // namespace emend::support

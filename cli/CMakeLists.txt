@@ -1,0 +1,17 @@
+add_executable(emend
+  command.cpp
+  commands/explain.cpp
+  commands/export.cpp
+  commands/init.cpp
+  commands/plugin.cpp
+  commands/summary.cpp
+  commands/validate.cpp
+  console.cpp
+  main.cpp
+  report.cpp
+  signals.cpp
+  table.cpp)
+target_link_libraries(emend PRIVATE emend::framework Boost::program_options)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS EMEND_VERSION="${PROJECT_VERSION}")
+set_target_properties(emend PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_dependencies(emend emend_plugins)

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "framework/pipeline/pipeline.hpp"
+
+namespace emend::cli {
+
+struct Option {
+  const char* name;
+  const char* value;  // What help calls its value; null for a switch.
+  const char* help;
+  bool repeats = false;
+};
+
+inline constexpr Option kJsonOption{"json", nullptr, "Print the result as JSON."};
+inline constexpr Option kThreadsOption{"threads", "N",
+                                       "Workers to use. By default one for each core, up to 16."};
+inline constexpr Option kSetOption{
+    "set", "KEY=VALUE",
+    "Change the pipeline for this run, as in split.seed=7 or exports.0.path=a.jsonl.", true};
+inline constexpr Option kFromOption{
+    "from", "SOURCE:PATH", "Read this in place of a pipeline's sources. May be repeated.", true};
+
+struct Arguments {
+  std::vector<std::string> operands;
+  std::map<std::string, std::vector<std::string>, std::less<>> options;
+
+  [[nodiscard]] bool has(std::string_view option) const { return options.contains(option); }
+  [[nodiscard]] std::vector<std::string> values(std::string_view option) const {
+    return has(option) ? options.find(option)->second : std::vector<std::string>();
+  }
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view operands;  // As in "PIPELINE [ID]", where brackets mark an optional one.
+  std::string_view summary;
+  std::string_view details;
+  std::vector<Option> options;
+  /// Gives the exit status, or throws.
+  int (*run)(const Arguments& arguments);
+};
+
+Command export_command();
+Command summary_command();
+Command explain_command();
+Command init_command();
+Command validate_command();
+Command plugin_list_command();
+Command plugin_show_command();
+
+/// Parses the words after the command's name and runs it, or prints its help.
+int run_command(const Command& command, const std::vector<std::string>& words);
+
+/// The pipeline that the first operand, `--from`, `--to` and `--set` describe.
+host::Pipeline load_pipeline(const Arguments& arguments);
+
+}  // namespace emend::cli

@@ -1,0 +1,38 @@
+#include <iostream>
+
+#include "cli/command.hpp"
+#include "cli/report.hpp"
+#include "framework/base/wording.hpp"
+
+namespace emend::cli {
+namespace {
+
+int run(const Arguments& arguments) {
+  const host::Pipeline pipeline = load_pipeline(arguments);
+  std::size_t files = 0;
+  for (const host::SourceStep& source : pipeline.sources) files += source.files.size();
+  if (arguments.has("json")) {
+    print_json({{"valid", true},
+                {"sources", pipeline.sources.size()},
+                {"files", files},
+                {"exports", pipeline.exports.size()}});
+  } else {
+    std::cout << pipeline.file << " is valid: " << host::counted(pipeline.sources.size(), "source")
+              << " with " << host::counted(files, "file") << ", and "
+              << host::counted(pipeline.exports.size(), "export") << ".\n";
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command validate_command() {
+  return {"validate",
+          "PIPELINE",
+          "Check a pipeline's plugins, options and paths.",
+          "It reads no data; `emend summary` checks that too.\n",
+          {kSetOption, kJsonOption},
+          run};
+}
+
+}  // namespace emend::cli

@@ -1,0 +1,83 @@
+#include "cli/console.hpp"
+
+#include <spdlog/sinks/base_sink.h>
+#include <spdlog/spdlog.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <iostream>
+#include <mutex>
+
+#include "cli/signals.hpp"
+#include "framework/base/wording.hpp"
+
+namespace emend::cli {
+namespace {
+
+constexpr std::string_view kClearLine = "\r\x1B[K";
+constexpr std::chrono::milliseconds kBetweenDraws(100);
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+/// Writes each message over the progress bar, which comes back with its next draw.
+class ConsoleSink : public spdlog::sinks::base_sink<std::mutex> {
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    std::cerr << fmt::format("{}emend: {}{}\n", ::isatty(STDERR_FILENO) != 0 ? kClearLine : "",
+                             message.level == spdlog::level::warn ? "warning: " : "",
+                             message.payload);
+  }
+  void flush_() override {}
+};
+
+unsigned read_threads(const std::string& text) {
+  constexpr unsigned kMost = 256;
+  unsigned threads = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, threads).ptr != end || threads == 0 || threads > kMost) {
+    throw host::UsageError("--threads must be a whole number from 1 to " + std::to_string(kMost));
+  }
+  return threads;
+}
+
+}  // namespace
+
+void start_logging() {
+  spdlog::set_default_logger(
+      std::make_shared<spdlog::logger>("emend", std::make_shared<ConsoleSink>()));
+}
+
+WatchedRun::WatchedRun(const Arguments& arguments) : next_draw_(Clock::now() + kBetweenDraws) {
+  stop = &interruption();
+  if (arguments.has("threads")) threads = read_threads(arguments.values("threads").front());
+  if (::isatty(STDERR_FILENO) != 0 && !arguments.has("quiet")) {
+    on_progress = [this](const host::Progress& progress) { draw(progress); };
+  }
+}
+
+WatchedRun::~WatchedRun() {
+  if (drawn_) std::cerr << kClearLine;
+}
+
+void WatchedRun::draw(const host::Progress& progress) {
+  constexpr std::size_t kBarWidth = 24;
+  if (Clock::now() < next_draw_) return;
+  next_draw_ = Clock::now() + kBetweenDraws;
+  std::string line;
+  if (const std::uint64_t total = progress.bytes_in_all.value_or(0); total > 0) {
+    const std::uint64_t percent = std::min<std::uint64_t>(100, 100 * progress.bytes_read / total);
+    line = fmt::format("[{:<{}}] {:3}%  ", std::string(percent * kBarWidth / 100, '#'), kBarWidth,
+                       percent);
+  }
+  line += host::grouped(progress.bytes_read / 1'000'000) + " MB, " +
+          host::counted(progress.sessions, "session");
+  if (progress.is_second_pass) line += " (second pass)";
+  std::cerr << std::string(kClearLine) + line.substr(0, terminal_width() - 1);
+  drawn_ = true;
+}
+
+}  // namespace emend::cli

@@ -1,0 +1,94 @@
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <iostream>
+#include <new>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/signals.hpp"
+#include "cli/table.hpp"
+#include "framework/base/wording.hpp"
+
+namespace emend::cli {
+namespace {
+
+constexpr int kBadData = 1;
+constexpr int kBadUsage = 2;
+
+void print_help(const std::vector<Command>& commands, std::ostream& out) {
+  Table table("ll");
+  for (const Command& command : commands) {
+    table.add({std::string(command.name) + " " + std::string(command.operands),
+               std::string(command.summary)});
+  }
+  out << "usage: emend COMMAND [options]\n\n"
+         "Turns chat feedback into training sets and eval cases.\n\nCommands:\n"
+      << table.spelled()
+      << "\n`emend COMMAND --help` says more, and `emend --version` prints the version.\n"
+         "Exit status: 0 done; 1 bad data or a failed job; 2 bad usage or a bad pipeline.\n";
+}
+
+int dispatch(std::vector<std::string> words) {
+  const std::vector commands{init_command(),       validate_command(), summary_command(),
+                             explain_command(),    export_command(),   plugin_list_command(),
+                             plugin_show_command()};
+  if (words.size() > 1 && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  std::vector<std::string> names;
+  std::vector<Command> related;
+  for (const Command& command : commands) {
+    const std::size_t length = command.name.find(' ') == std::string_view::npos ? 1 : 2;
+    const auto rest = words.begin() + static_cast<std::ptrdiff_t>(std::min(length, words.size()));
+    if (host::join({words.begin(), rest}, " ") == command.name)
+      return run_command(command, {rest, words.end()});
+    if (!words.empty() && command.name.starts_with(words.front() + " ")) related.push_back(command);
+    names.emplace_back(command.name);
+  }
+
+  const std::size_t depth = related.empty() ? 0 : 1;
+  const std::string word = words.size() > depth ? words[depth] : "";
+  const bool asks_for_help = word == "--help" || word == "-h" || word == "help";
+  if (word == "--version") {
+    std::cout << "emend " EMEND_VERSION "\n";
+    return 0;
+  }
+  if (asks_for_help || word.empty()) {
+    print_help(related.empty() ? commands : related, asks_for_help ? std::cout : std::cerr);
+    return asks_for_help ? 0 : kBadUsage;
+  }
+  const std::string given = related.empty() ? word : words.front() + " " + word;
+  throw host::UsageError("unknown command " + host::quote(given) +
+                         "\n  available: " + host::join(names) + host::did_you_mean(given, names));
+}
+
+int run(int argc, char** argv) {
+  try {
+    const int status = dispatch({argv + 1, argv + argc});
+    if (!std::cout.flush()) throw host::DataError("cannot write to standard output");
+    return status;
+  } catch (const host::UsageError& error) {
+    spdlog::error("{}", error.what());
+    return kBadUsage;
+  } catch (const std::bad_alloc&) {
+    spdlog::error("out of memory");
+  } catch (const std::exception& error) {
+    spdlog::error("{}", error.what());
+  }
+  return kBadData;
+}
+
+}  // namespace
+}  // namespace emend::cli
+
+int main(int argc, char** argv) {
+  emend::cli::start_logging();
+  emend::cli::catch_signals();
+  const int status = emend::cli::run(argc, argv);
+  if (status != 0) emend::cli::die_of_caught_signal();
+  return status;
+}

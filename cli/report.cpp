@@ -1,0 +1,78 @@
+#include "cli/report.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <boost/json/serialize.hpp>
+#include <iostream>
+#include <vector>
+
+#include "cli/table.hpp"
+#include "framework/base/wording.hpp"
+
+namespace emend::cli {
+namespace {
+
+namespace json = boost::json;
+
+using host::counted;
+
+json::object amounts(const host::Counts& counts) {
+  json::object object;
+  for (const auto& [code, count] : counts) object[code] = count.amount;
+  return object;
+}
+
+std::string section(const std::string& heading, const host::Counts& counts) {
+  std::vector<std::pair<std::string, host::Count>> rows(counts.begin(), counts.end());
+  std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.second.amount; });
+  Table table("rll");
+  for (const auto& [code, count] : rows)
+    table.add({host::grouped(count.amount), code, count.description});
+  return rows.empty() ? "" : "\n" + heading + ":\n" + table.spelled();
+}
+
+}  // namespace
+
+void print_json(const json::value& result) { std::cout << json::serialize(result) << "\n"; }
+
+json::object to_json(const host::Report& report) {
+  json::array skipped;
+  for (const auto& [place, problem] : report.first_skipped)
+    skipped.push_back(json::object{{"place", place}, {"problem", problem}});
+  return {{"sessions", report.sessions},
+          {"turns", report.turns},
+          {"examples", report.ready_made},
+          {"replaced", report.replaced},
+          {"skipped", json::object{{"count", report.skipped}, {"records", skipped}}},
+          {"leftOut", amounts(report.left_out)},
+          {"dropped", amounts(report.dropped)},
+          {"notes", amounts(report.notes)}};
+}
+
+std::string describe_input(const host::Report& report) {
+  std::vector<std::string> parts;
+  if (report.sessions > 0 || report.ready_made == 0)
+    parts.push_back(counted(report.sessions, "session") + " with " + counted(report.turns, "turn"));
+  if (report.ready_made > 0) parts.push_back(counted(report.ready_made, "ready-made example"));
+  std::string text = "Read " + host::join(parts, ", and ") + ".";
+  if (report.replaced > 0)
+    text += " Later copies replaced " + host::grouped(report.replaced) + " more.";
+  if (report.skipped > 0) text += " Skipped " + counted(report.skipped, "bad record") + ".";
+  return text + "\n";
+}
+
+std::string describe_losses(const host::Report& report) {
+  return section("Turns left out", report.left_out) + section("Examples dropped", report.dropped) +
+         section("Notes", report.notes);
+}
+
+void warn_of_skipped_records(const host::Report& report) {
+  for (const auto& [place, problem] : report.first_skipped)
+    spdlog::warn("skipped {}: {}", place, problem);
+  if (const std::uint64_t more = report.skipped - report.first_skipped.size(); more > 0) {
+    spdlog::warn("skipped {}", counted(more, "more bad record"));
+  }
+}
+
+}  // namespace emend::cli

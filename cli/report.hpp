@@ -1,0 +1,24 @@
+// The parts of a result that every command which reads the sources prints.
+#pragma once
+
+#include <boost/json/value.hpp>
+#include <string>
+
+#include "framework/engine/report.hpp"
+
+namespace emend::cli {
+
+/// On one line.
+void print_json(const boost::json::value& result);
+
+boost::json::object to_json(const host::Report& report);
+
+/// One sentence on what was read.
+std::string describe_input(const host::Report& report);
+
+/// Tables of what was left out, dropped and noted, each after a blank line.
+std::string describe_losses(const host::Report& report);
+
+void warn_of_skipped_records(const host::Report& report);
+
+}  // namespace emend::cli

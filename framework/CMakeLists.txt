@@ -1,0 +1,73 @@
+include(CheckSymbolExists)
+
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(simdjson REQUIRED)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/schema.h REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libisal libzstd libzip)
+
+add_library(emend_framework STATIC
+  base/arena.cpp
+  base/file.cpp
+  base/hash.cpp
+  base/staging.cpp
+  base/wording.cpp
+  curation/contexts.cpp
+  curation/example_maker.cpp
+  curation/linker.cpp
+  curation/split.cpp
+  engine/converter.cpp
+  engine/curator.cpp
+  engine/engine.cpp
+  engine/session_index.cpp
+  engine/source_input.cpp
+  engine/turnstile.cpp
+  export/compress.cpp
+  export/destination.cpp
+  export/empty_export.cpp
+  export/encoder.cpp
+  export/export.cpp
+  export/fingerprint.cpp
+  export/output_file.cpp
+  input/array_cutter.cpp
+  input/block.cpp
+  input/boundaries.cpp
+  input/decompress.cpp
+  input/input_file.cpp
+  input/json_files.cpp
+  input/line_cutter.cpp
+  input/paths.cpp
+  input/record_store.cpp
+  input/records.cpp
+  input/source_files.cpp
+  input/stream.cpp
+  input/zip.cpp
+  inspect/explain.cpp
+  inspect/recognise.cpp
+  inspect/summary.cpp
+  json/diagnosis.cpp
+  json/parser.cpp
+  json/scan.cpp
+  json/spelling.cpp
+  pipeline/document.cpp
+  pipeline/options.cpp
+  pipeline/outputs.cpp
+  pipeline/pipeline.cpp
+  pipeline/schema.cpp
+  plugins/instance.cpp
+  plugins/libraries.cpp
+  plugins/registry.cpp
+  plugins/services.cpp)
+add_library(emend::framework ALIAS emend_framework)
+target_include_directories(emend_framework PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(emend_framework SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")
+target_compile_definitions(emend_framework PRIVATE BOOST_DLL_USE_STD_FS)
+target_link_libraries(emend_framework
+  PUBLIC emend::sdk Boost::json spdlog::spdlog Threads::Threads
+  PRIVATE OpenSSL::Crypto simdjson::simdjson PkgConfig::xxhash PkgConfig::codecs ${CMAKE_DL_LIBS})
+
+set(CMAKE_REQUIRED_LIBRARIES PkgConfig::xxhash)
+check_symbol_exists(XXH3_128bits_withSeed_dispatch xxh_x86dispatch.h EMEND_XXHASH_DISPATCH)
+if(EMEND_XXHASH_DISPATCH)
+  set_source_files_properties(base/hash.cpp PROPERTIES COMPILE_DEFINITIONS EMEND_XXHASH_DISPATCH)
+endif()

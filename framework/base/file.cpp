@@ -1,0 +1,87 @@
+#include "framework/base/file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+
+#include "framework/base/errors.hpp"
+
+namespace emend::host {
+
+void throw_errno(const std::string& name, std::string_view action) {
+  const std::string cause = std::generic_category().message(errno);
+  throw DataError(name + ": cannot " + std::string(action) + ": " + cause);
+}
+
+File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
+  if (descriptor_ < 0) throw_errno(name_, "open");
+}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(name_, other.name_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+File File::open(const std::string& path) {
+  return {::open(path.c_str(), O_RDONLY | O_CLOEXEC), path};
+}
+
+File File::temporary() {
+  const std::filesystem::path folder = std::filesystem::temp_directory_path();
+  std::string path = folder / "emend-XXXXXX";
+  File file(::mkostemp(path.data(), O_CLOEXEC), "a temporary file in " + folder.string());
+  ::unlink(path.c_str());
+  return file;
+}
+
+struct stat File::status() const {
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0) throw_errno(name_, "inspect");
+  return status;
+}
+
+void File::read_at(std::uint64_t offset, std::span<char> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count =
+        ::pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count == 0) throw DataError(name_ + ": the file shrank while it was being read");
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) throw_errno(name_, "read");
+    offset += static_cast<std::size_t>(count);
+    bytes = bytes.subspan(static_cast<std::size_t>(count));
+  }
+}
+
+void File::write_at(std::uint64_t offset, std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count =
+        ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) throw_errno(name_, "write");
+    offset += static_cast<std::size_t>(count);
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+}
+
+std::string read_file(const std::string& path) {
+  const File file = File::open(path);
+  std::string content;
+  std::array<char, 16384> piece{};
+  while (const ssize_t count = ::read(file.descriptor(), piece.data(), piece.size())) {
+    if (count < 0) throw_errno(path, "read");
+    content.append(piece.data(), static_cast<std::size_t>(count));
+  }
+  return content;
+}
+
+}  // namespace emend::host

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace emend::host {
+
+/// Throws `NAME: cannot ACTION: ` and the text of `errno`.
+[[noreturn]] void throw_errno(const std::string& name, std::string_view action);
+
+/// An open file. Reads and writes at offsets are safe from several threads.
+class File {
+ public:
+  File() = default;
+  /// Owns `descriptor`; if it is negative, throws the error of the call that gave it.
+  File(int descriptor, std::string name);
+  File(File&& other) noexcept { *this = std::move(other); }
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  static File open(const std::string& path);
+  /// A private file without a name, in `TMPDIR`.
+  static File temporary();
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] struct stat status() const;
+
+  /// Fills `bytes`, and throws if the file is too short for that.
+  void read_at(std::uint64_t offset, std::span<char> bytes) const;
+  void write_at(std::uint64_t offset, std::string_view bytes) const;
+
+ private:
+  int descriptor_ = -1;
+  std::string name_;
+};
+
+/// The whole of a small file, or of a pipe.
+std::string read_file(const std::string& path);
+
+}  // namespace emend::host

@@ -1,0 +1,129 @@
+#include "framework/engine/converter.hpp"
+
+#include <algorithm>
+#include <span>
+#include <tuple>
+
+#include "framework/base/hash.hpp"
+#include "framework/json/diagnosis.hpp"
+
+namespace emend::host {
+namespace {
+
+constexpr Reason kLoneSurrogate{"lone_surrogate", "halves of a surrogate pair, replaced by U+FFFD"};
+
+/// Hashes what a conversation opened with.
+class Opening {
+ public:
+  Opening& add(Text text) {
+    if (text.size > 0) hash_ = hash_bytes(escaped(text), hash_).low;
+    return *this;
+  }
+
+  Opening& add(const emend_json* json) {
+    for (const emend_json& node : std::span(json, json != nullptr ? json->span : 0)) {
+      if (Json(&node).is_string() || Json(&node).is_number()) add(Json(&node).id());
+    }
+    return *this;
+  }
+
+  Opening& add(MessageList messages) {
+    for (const Message* message : messages) add(message->text).add(message->parts);
+    return *this;
+  }
+
+  [[nodiscard]] std::uint32_t value() const { return static_cast<std::uint32_t>(hash_) | 1U; }
+
+ private:
+  std::uint64_t hash_ = 0;
+};
+
+std::uint32_t opening_of(const Session& session) {
+  if (session.turns.size == 0) return 0;
+  const Turn& first = session.turns.data[0];
+  if (first.input != nullptr) return Opening().add(MessageList{&first.input, 1}).value();
+  return Opening().add(first.context).add(first.steps).value();
+}
+
+std::uint32_t opening_of(const Input& input) {
+  return Opening()
+      .add(input.messages)
+      .add(input.text)
+      .add(input.supplement)
+      .add(input.value)
+      .value();
+}
+
+Identity identify(Text id, bool is_example, std::uint32_t opening) {
+  const Hash128 hash = hash_bytes(escaped(id), is_example ? 1 : 0);
+  return {{static_cast<std::uint32_t>(hash.low), static_cast<std::uint32_t>(hash.low >> 32),
+           static_cast<std::uint32_t>(hash.high)},
+          opening};
+}
+
+}  // namespace
+
+void Converter::convert(Batch& batch, Phase phase) {
+  const emend_source& table = instance_.plugin().source;
+  Records& parsed = batch.parsed;
+  batch.block.load();
+  parsed.parse(batch.block, (table.flags & EMEND_SOURCE_RAW_RECORDS) == 0, batch.call.arena);
+
+  emend_source_batch request{sizeof request, parsed.records.data(), parsed.records.size()};
+  request.reject = emend_call::reject;
+  if (phase == Phase::kAssemble) {
+    request.group_ends = batch.block.group_ends.data();
+    request.group_count = batch.block.group_ends.size();
+  } else {
+    batch.call.notes.add(kLoneSurrogate, parsed.lone_surrogates);
+  }
+  batch.invoke(instance_, phase == Phase::kAssemble ? table.assemble : table.convert, &request,
+               parsed.records.size(), std::identity());
+
+  for (const PluginProblem& problem : batch.call.rejections) {
+    const std::string field =
+        path_to(parsed.records.at(problem.item).json, problem.at, problem.key, PathStyle::kField);
+    parsed.problems.push_back({parsed.places[problem.item], field, problem.message});
+  }
+  for (const emend_yield& yield : std::span(request.yields, request.yield_count)) {
+    const bool may_group = phase == Phase::kConvert && table.assemble != nullptr;
+    if (yield.record >= parsed.records.size() ||
+        (yield.session == nullptr && yield.example == nullptr && !may_group)) {
+      throw PluginFailure(instance_.plugin(),
+                          {"yielded something that is no session, example or group"});
+    }
+    take(yield, batch);
+  }
+  std::ranges::stable_sort(parsed.problems, {}, [](const Problem& problem) {
+    return std::tie(problem.place.line, problem.place.element);
+  });
+}
+
+void Converter::take(const emend_yield& yield, Batch& batch) {
+  const Call call = batch.call.services();
+  const auto reject = [&](const LinkError& error) {
+    batch.parsed.problems.push_back(
+        {batch.parsed.places[yield.record], error.field, error.message});
+  };
+  if (Session* session = yield.session) {
+    if (const auto error = linker_.link(*session, call)) return reject(*error);
+    session->id = prefixed(session->id, call);
+    batch.items.push_back(
+        {yield.record, session, nullptr, identify(session->id, false, opening_of(*session))});
+  } else if (yield.example != nullptr) {
+    if (yield.example->id.size == 0) return reject({"id", "must not be empty"});
+    Example* example = call.make(*yield.example);
+    example->id = prefixed(example->id, call);
+    batch.items.push_back(
+        {yield.record, nullptr, example, identify(example->id, true, opening_of(example->input))});
+  } else {
+    batch.grouped.push_back(yield);
+  }
+}
+
+Text Converter::prefixed(Text id, const Call& call) const {
+  if (source_->id_prefix.empty()) return id;
+  return call.keep(std::string(escaped(call.text(source_->id_prefix))).append(escaped(id)));
+}
+
+}  // namespace emend::host

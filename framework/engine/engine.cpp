@@ -1,0 +1,230 @@
+#include "framework/engine/engine.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "framework/engine/converter.hpp"
+#include "framework/engine/curator.hpp"
+#include "framework/engine/session_index.hpp"
+#include "framework/engine/source_input.hpp"
+#include "framework/engine/turnstile.hpp"
+
+namespace emend::host {
+namespace {
+
+unsigned default_threads() {
+  constexpr int kMost = 16;
+  cpu_set_t usable;
+  return ::sched_getaffinity(0, sizeof usable, &usable) == 0 ? std::min(CPU_COUNT(&usable), kMost)
+                                                             : kMost;
+}
+
+/// Plugin instances are made when first needed, so a small input pays for one worker only.
+struct Worker {
+  Batch batch;
+  std::optional<Converter> converter;
+  std::optional<Curator> curator;
+  std::unique_ptr<Lane> lane;
+};
+
+/// One phase of one source, within a pass.
+struct Stage {
+  std::size_t source;
+  Phase phase;
+  BlockReader* reader;
+  RecordStore* groups;
+  Turnstile turnstile;
+  std::mutex reading;
+  bool exhausted = false;
+};
+
+class Engine {
+ public:
+  Engine(const Pipeline& pipeline, Consumer& consumer, const RunOptions& options)
+      : pipeline_(pipeline),
+        consumer_(consumer),
+        options_(options),
+        stop_(options.stop),
+        workers_(options.threads > 0 ? options.threads : default_threads()) {
+    for (const SourceStep& source : pipeline.sources) {
+      const std::optional<std::uint64_t> size = inputs_.emplace_back(source).size();
+      progress_.bytes_in_all = size && progress_.bytes_in_all
+                                   ? std::optional(*size + *progress_.bytes_in_all)
+                                   : std::nullopt;
+    }
+  }
+
+  Report run() && {
+    run_pass();
+    if (only_surveying_.exchange(false)) {
+      progress_.is_second_pass = true;
+      run_pass();
+      if (batches_taken_ != index_.batch_count()) throw_source_changed();
+    }
+    return std::move(report_);
+  }
+
+ private:
+  void run_pass() {
+    for (Worker& worker : workers_) worker.lane.reset();
+    consumer_.start();
+    report_ = {};
+    batches_taken_ = 0;
+    progress_.bytes_read = 0;
+    for (std::size_t source = 0; source < inputs_.size(); ++source) {
+      RecordStore groups;
+      bytes_before_source_ = progress_.bytes_read;
+      run_stage(source, Phase::kConvert, *inputs_[source].open(names_, report_.notes, stop_),
+                groups);
+      if (!groups.empty()) run_stage(source, Phase::kAssemble, *groups.read(), groups);
+      for (Worker& worker : workers_) worker.converter.reset();
+    }
+  }
+
+  void run_stage(std::size_t source, Phase phase, BlockReader& reader, RecordStore& groups) {
+    Stage stage{source, phase, &reader, &groups, Turnstile(batches_taken_, stop_), {}};
+    const auto work = [this, &stage](Worker& worker) {
+      try {
+        while (work_on_next(stage, worker)) stop_.throw_if_requested();
+      } catch (...) {
+        stage.turnstile.fail(std::current_exception());
+      }
+    };
+    {
+      std::vector<std::jthread> helpers;
+      for (std::size_t i = 1; i < workers_.size(); ++i)
+        helpers.emplace_back(work, std::ref(workers_[i]));
+      work(workers_.front());
+    }
+    stage.turnstile.rethrow_failure();
+  }
+
+  bool work_on_next(Stage& stage, Worker& worker) {
+    Batch& batch = worker.batch;
+    batch.clear();
+    batch.call.stop = &stop_;
+    std::unique_lock reading(stage.reading);
+    if (stage.exhausted) return false;
+    const std::size_t number = batches_taken_;
+    bool prepared = false;
+    // A failure waits for its turn, so that the first in the input is the one reported.
+    try {
+      stage.exhausted = true;
+      if (!stage.reader->next(batch.block)) return false;
+      stage.exhausted = false;
+      ++batches_taken_;
+      reading.unlock();
+      prepared = prepare(stage, worker, number);
+    } catch (const RecordFailure& failure) {
+      await_turn(stage, batch, number);
+      throw DataError(batch.place_of(failure.record).spelled() + ": " + failure.what());
+    } catch (...) {
+      stage.turnstile.await(number);
+      throw;
+    }
+    await_turn(stage, batch, number);
+    commit(stage, batch);
+    prepared = prepared && !only_surveying_;
+    if (prepared) worker.lane->commit(batch);
+    count(batch);
+    stage.turnstile.pass();
+    if (prepared) worker.lane->finish();
+    return true;
+  }
+
+  /// False if the batch did not reach the consumer.
+  bool prepare(Stage& stage, Worker& worker, std::size_t number) {
+    const SourceStep& source = pipeline_.sources[stage.source];
+    Batch& batch = worker.batch;
+    if (!worker.converter) worker.converter.emplace(source);
+    worker.converter->convert(batch, stage.phase);
+    const bool will_fail =
+        batch.block.dead_end || (!batch.parsed.problems.empty() && !source.skips_bad_records);
+    if (will_fail || only_surveying_) return false;
+
+    if (progress_.is_second_pass) index_.remove_replaced(batch, number);
+    if (!worker.curator) worker.curator.emplace(pipeline_);
+    worker.curator->curate(batch, consumer_, progress_.is_second_pass ? starts_ : no_starts_);
+    if (!worker.lane) worker.lane = consumer_.open_lane();
+    worker.lane->prepare(batch, [&] { await_turn(stage, batch, number); });
+    return true;
+  }
+
+  void await_turn(Stage& stage, Batch& batch, std::size_t number) const {
+    stage.turnstile.await(number);
+    batch.first_line = batch.block.lines_of == nullptr ? 0
+                       : batch.block.starts_file       ? 1
+                                                       : next_line_;
+  }
+
+  void commit(const Stage& stage, const Batch& batch) {
+    next_line_ = batch.first_line + batch.parsed.newlines;
+    for (Problem problem : batch.parsed.problems) {
+      problem.place.line += batch.first_line;
+      if (!pipeline_.sources[stage.source].skips_bad_records) throw DataError(problem.spelled());
+      if (report_.skipped++ < Report::kMostListed)
+        report_.first_skipped.push_back({problem.place.spelled(), problem.what()});
+    }
+    if (batch.block.dead_end) throw DataError(batch.block.dead_end->spelled());
+    for (const emend_yield& yield : batch.grouped) {
+      stage.groups->add(view(batch.parsed.records[yield.record].bytes),
+                        batch.place_of(yield.record), escaped(yield.group));
+    }
+    if (stage.phase == Phase::kConvert)
+      progress_.bytes_read = bytes_before_source_ + batch.block.source_bytes_read;
+    if (!progress_.is_second_pass) survey(stage, batch);
+  }
+
+  /// Gathers what a second pass needs, and decides whether there will be one.
+  void survey(const Stage& stage, const Batch& batch) {
+    index_.add(batch, stage.source);
+    if (index_.has_replaced()) only_surveying_ = true;
+    if (!pipeline_.split || !pipeline_.split->hold_after) return;
+    for (const Item& item : batch.items) {
+      if (item.example == nullptr) continue;
+      starts_.add(*item.example);
+      only_surveying_ = true;
+    }
+  }
+
+  void count(const Batch& batch) {
+    report_.add(batch.totals);
+    batch.left_out.add_to(report_.left_out);
+    batch.dropped.add_to(report_.dropped);
+    batch.call.notes.add_to(report_.notes);
+    progress_.sessions = report_.sessions;
+    if (options_.on_progress) options_.on_progress(progress_);
+  }
+
+  const Pipeline& pipeline_;
+  Consumer& consumer_;
+  const RunOptions& options_;
+  StopFlag stop_;
+  FileNames names_;
+  std::deque<SourceInput> inputs_;
+  std::vector<Worker> workers_;
+  std::size_t batches_taken_ = 0;
+  std::atomic<bool> only_surveying_ = false;
+
+  // Changed only in a batch's turn.
+  SessionIndex index_;
+  ConversationStarts starts_;
+  const ConversationStarts no_starts_;
+  Report report_;
+  Progress progress_{0, 0, 0, false};
+  std::uint64_t bytes_before_source_ = 0;
+  std::uint64_t next_line_ = 1;
+};
+
+}  // namespace
+
+Report run_pipeline(const Pipeline& pipeline, Consumer& consumer, const RunOptions& options) {
+  return Engine(pipeline, consumer, options).run();
+}
+
+}  // namespace emend::host

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "framework/input/input_file.hpp"
+#include "framework/input/record_store.hpp"
+#include "framework/pipeline/pipeline.hpp"
+
+namespace emend::host {
+
+/// One source's records, for as many passes as are needed. They come from its files' JSON, or from
+/// the plugin's own `read`, which is called only once.
+class SourceInput {
+ public:
+  explicit SourceInput(const SourceStep& step);
+
+  /// As stored. Unknown if there is a pipe, or the plugin does the reading.
+  [[nodiscard]] std::optional<std::uint64_t> size() const;
+
+  /// What the plugin counts while it reads goes to `notes`.
+  std::unique_ptr<BlockReader> open(FileNames& names, Counts& notes, const StopFlag& stop);
+
+ private:
+  const SourceStep* step_;
+  std::vector<InputFile> files_;
+  std::optional<RecordStore> read_by_plugin_;
+  Counts notes_;
+};
+
+}  // namespace emend::host

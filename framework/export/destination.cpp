@@ -1,0 +1,75 @@
+#include "framework/export/destination.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "framework/base/wording.hpp"
+
+namespace emend::host {
+
+template <class Function, class... Arguments>
+void Destination::invoke(Function function, Arguments... arguments) {
+  if (function == nullptr) return;
+  if (!format_) format_.emplace(*step_);
+  const emend_files files{sizeof files, abi_string(name_), write};
+  call_.clear();
+  call_.counterpart = this;
+  format_->invoke(function, call_, &files, arguments...);
+}
+
+Destination::Destination(const ExportStep& step, Staging& staging, OutputGuard& guard)
+    : step_(&step),
+      staging_(&staging),
+      guard_(&guard),
+      name_(std::filesystem::path(step.path).filename()),
+      main_(staging.create(step.path)) {
+  if (step.provenance == Provenance::kSidecar) {
+    provenance_.emplace(staging.create(step.provenance_path()));
+  } else {
+    staging.remove(step.provenance_path());  // It would describe other rows.
+  }
+  invoke(step.plugin->format.begin);
+}
+
+Destination::Writes Destination::accept(const EncodedRows& rows) {
+  fingerprint_.add(rows.fingerprint);
+  const PendingWrite provenance =
+      provenance_ ? provenance_->reserve(rows.provenance.bytes()) : PendingWrite{};
+  const auto append = step_->plugin->format.append;
+  if (append == nullptr) return {main_.reserve(rows.bytes.bytes()), provenance};
+
+  std::vector<emend_string> each;
+  std::size_t start = 0;
+  for (const std::size_t end : rows.ends) {
+    each.push_back({rows.bytes.data + start, end - start});
+    start = end;
+  }
+  if (!each.empty()) invoke(append, each.data(), each.size());
+  return {provenance};
+}
+
+void Destination::finish() {
+  invoke(step_->plugin->format.finish);
+  main_.finish();
+  for (auto& [name, file] : further_) file.finish();
+}
+
+emend_status Destination::write(emend_call* call, emend_string name, emend_string bytes) noexcept {
+  return call->serve([=] {
+    static_cast<Destination*>(call->counterpart)->file_named(view(name)).append(view(bytes));
+  });
+}
+
+OutputFile& Destination::file_named(std::string_view name) {
+  if (name == name_) return main_;
+  if (const auto known = further_.find(name); known != further_.end()) return known->second;
+  if (name.find('/') != std::string_view::npos) {
+    throw PluginFailure(*step_->plugin,
+                        {"may write only in the export's own folder, not to " + quote(name)});
+  }
+  const std::string path = std::filesystem::path(step_->path).replace_filename(name);
+  guard_->claim(path, step_->where);
+  return further_.emplace(name, OutputFile(staging_->create(path))).first->second;
+}
+
+}  // namespace emend::host

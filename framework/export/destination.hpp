@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "framework/base/staging.hpp"
+#include "framework/export/encoder.hpp"
+#include "framework/export/output_file.hpp"
+#include "framework/pipeline/outputs.hpp"
+
+namespace emend::host {
+
+/// The files of one export, and the format's ordered calls. One thread at a time.
+class Destination {
+ public:
+  using Writes = std::array<PendingWrite, 2>;
+
+  Destination(const ExportStep& step, Staging& staging, OutputGuard& guard);
+
+  /// `rows` must stay as it is until the writes have been performed.
+  [[nodiscard]] Writes accept(const EncodedRows& rows);
+  void finish();
+
+  [[nodiscard]] const Fingerprint& fingerprint() const { return fingerprint_; }
+
+ private:
+  static emend_status write(emend_call* call, emend_string name, emend_string bytes) noexcept;
+  OutputFile& file_named(std::string_view name);
+
+  template <class Function, class... Arguments>
+  void invoke(Function function, Arguments... arguments);
+
+  const ExportStep* step_;
+  Staging* staging_;
+  OutputGuard* guard_;
+  std::string name_;
+  OutputFile main_;
+  std::optional<OutputFile> provenance_;
+  std::map<std::string, OutputFile, std::less<>> further_;
+  std::optional<Instance> format_;
+  emend_call call_;
+  Fingerprint fingerprint_;
+};
+
+}  // namespace emend::host

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "emend/writer.hpp"
+#include "framework/engine/batch.hpp"
+#include "framework/export/fingerprint.hpp"
+#include "framework/pipeline/pipeline.hpp"
+
+namespace emend::host {
+
+struct Refusal {
+  Text id;
+  std::size_t record;
+  std::string_view why;
+};
+
+/// Rows that are ready for their file.
+struct EncodedRows {
+  Buffer bytes;
+  std::vector<std::size_t> ends;
+  Buffer provenance;
+  Fingerprint fingerprint;
+
+  void clear();
+};
+
+/// Checks and encodes batches for one export. Use one for each worker.
+class Encoder {
+ public:
+  explicit Encoder(const ExportStep& step) : step_(&step), format_(step) {}
+
+  /// Picks the examples that the export takes, and sets aside those that its format refuses.
+  void select(Batch& batch);
+  /// Encodes them. When `rows` has grown large it calls `drain`, which must clear it.
+  void encode(Batch& batch, const std::function<void()>& drain);
+
+  std::vector<Refusal> refusals;
+  EncodedRows rows;
+
+ private:
+  void encode_slice(Batch& batch, std::size_t first, std::size_t count);
+
+  const ExportStep* step_;
+  Instance format_;
+  std::vector<const Example*> examples_;
+  std::vector<std::size_t> origins_;
+};
+
+}  // namespace emend::host

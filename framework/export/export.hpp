@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "framework/engine/engine.hpp"
+
+namespace emend::host {
+
+struct ExportResult {
+  std::uint64_t rows = 0;
+  std::uint64_t refused = 0;
+  std::string first_refusal;
+  std::string fingerprint;
+};
+
+struct ExportReport : Report {
+  std::vector<ExportResult> exports;  // In the pipeline's order.
+};
+
+/// Writes all of a pipeline's exports, or if anything fails, none.
+ExportReport export_pipeline(const Pipeline& pipeline, const RunOptions& options);
+
+}  // namespace emend::host

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "emend/writer.hpp"
+#include "framework/base/file.hpp"
+#include "framework/input/place.hpp"
+
+namespace emend::host {
+
+/// Small enough that a block, its tree and its rows stay in a core's own cache.
+inline constexpr std::size_t kBlockSize = std::size_t{256} << 10;
+
+/// Whole records, the unit that a worker takes.
+///
+/// Lines of JSON are left for the worker to read, find and count. Their places count lines from
+/// the block's start, which is known only once all earlier blocks are done.
+struct Block {
+  struct Span {
+    std::size_t offset;
+    std::size_t size;
+    Place place;
+  };
+
+  struct Range {
+    std::uint64_t offset;
+    std::size_t size;
+  };
+
+  Buffer bytes;
+  std::shared_ptr<const File> unread_file;
+  std::vector<Range> unread;  // Of `unread_file`, for `load` to append to `bytes`.
+
+  const std::string* lines_of = nullptr;  // The file, if the records have yet to be found.
+  bool starts_file = false;
+  std::uint64_t lines_passed_over = 0;  // Before `bytes`, in a record that was too large.
+  bool too_large = false;               // Such a record starts here.
+
+  std::vector<Span> records;  // Otherwise they are these, with their true lines.
+  std::vector<std::size_t> group_ends;
+  std::optional<Problem> dead_end;  // Nothing after the records can be read.
+
+  std::uint64_t source_bytes_read = 0;
+
+  void clear();
+  /// Reads what is unread, and pads the bytes.
+  void load();
+};
+
+/// Puts `kPadding` spaces after the bytes.
+void pad(Buffer& bytes);
+
+/// Gives the same blocks whenever it reads the same input. One thread at a time.
+class BlockReader {
+ public:
+  virtual ~BlockReader() = default;
+  /// Fills a cleared block. False at the end.
+  virtual bool next(Block& block) = 0;
+};
+
+}  // namespace emend::host

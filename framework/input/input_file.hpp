@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "framework/base/file.hpp"
+#include "framework/base/stop.hpp"
+
+namespace emend::host {
+
+/// A file or pipe that gives the same bytes however often it is read.
+///
+/// A file is read up to the size that it had when first opened, so an application may go on
+/// appending to it. A pipe is copied to a private temporary file as it is read.
+class InputFile {
+ public:
+  explicit InputFile(std::string path);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Unknown for a pipe.
+  [[nodiscard]] std::optional<std::uint64_t> expected_size() const;
+
+  /// The bytes that `available` has vouched for are in this file.
+  std::shared_ptr<const File> open();
+  /// How many of the first `wanted` bytes exist. It waits for a pipe to deliver them.
+  std::uint64_t available(std::uint64_t wanted, const StopFlag& stop);
+
+ private:
+  void copy_from_pipe(const StopFlag& stop);
+
+  std::string path_;
+  std::string name_;
+  std::optional<struct stat> first_seen_;
+  std::uint64_t size_ = 0;
+  std::optional<File> pipe_;  // Until its end.
+  std::shared_ptr<const File> copy_;
+};
+
+}  // namespace emend::host

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <utility>
+
+namespace emend::host {
+
+struct Place {
+  const std::string* file = nullptr;
+  std::uint64_t line = 0;
+  std::uint64_t element = 0;  // In the file's top-level array, from 1; 0 if it has none.
+
+  [[nodiscard]] std::string spelled() const { return *file + ":" + std::to_string(line); }
+};
+
+/// Holds the names that places point to.
+class FileNames {
+ public:
+  const std::string* keep(std::string name) { return &names_.emplace_back(std::move(name)); }
+
+ private:
+  std::deque<std::string> names_;
+};
+
+/// What is wrong with one record.
+struct Problem {
+  Place place;
+  std::string field;
+  std::string message;
+
+  /// `field: message`
+  [[nodiscard]] std::string what() const {
+    std::string path = place.element > 0 ? "[" + std::to_string(place.element - 1) + "]" : "";
+    path += path.empty() || field.empty() ? field : "." + field;
+    return path.empty() ? message : path + ": " + message;
+  }
+
+  /// `file:line: field: message`
+  [[nodiscard]] std::string spelled() const { return place.spelled() + ": " + what(); }
+};
+
+}  // namespace emend::host

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "framework/input/block.hpp"
+#include "framework/json/parser.hpp"
+
+namespace emend::host {
+
+/// Finds and parses the records of one block at a time.
+class Records {
+ public:
+  /// The results point into the block, which must be loaded, and into the arena.
+  void parse(const Block& block, bool as_json, Arena& arena);
+
+  std::vector<emend_record> records;
+  std::vector<Place> places;  // One for each record.
+  std::vector<Problem> problems;
+  std::uint64_t newlines = 0;  // In a block of lines.
+  std::uint64_t lone_surrogates = 0;
+
+ private:
+  void split_lines(const Block& block, Arena& arena);
+  bool take_if_valid(std::string_view json, Place place, Arena& arena);
+  void take(std::string_view json, Place place, Arena& arena);
+
+  JsonParser parser_;
+  Tape tape_;
+};
+
+}  // namespace emend::host

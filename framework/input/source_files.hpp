@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "framework/input/stream.hpp"
+#include "framework/input/zip.hpp"
+
+namespace emend::host {
+
+/// Goes through a source's files, and those inside its zips, decompressed.
+class SourceFiles {
+ public:
+  SourceFiles(std::span<InputFile> inputs, bool json_only, const StopFlag& stop)
+      : inputs_(inputs), json_only_(json_only), stop_(&stop) {}
+
+  /// Closes the current stream and opens the next. Null after the last.
+  Stream* next();
+  /// The current stream, if it is a file's own bytes.
+  FileStream* uncompressed() { return member_ || unpacked_ ? nullptr : file_.get(); }
+  /// How far the reading is, in bytes as they are stored.
+  [[nodiscard]] std::uint64_t bytes_read() const {
+    return finished_bytes_ + (file_ ? file_->position() : 0);
+  }
+
+ private:
+  std::span<InputFile> inputs_;
+  bool json_only_;
+  const StopFlag* stop_;
+  std::uint64_t finished_bytes_ = 0;
+  std::unique_ptr<FileStream> file_;
+  std::optional<ZipArchive> zip_;
+  std::unique_ptr<Stream> member_;
+  std::unique_ptr<Stream> unpacked_;
+};
+
+}  // namespace emend::host

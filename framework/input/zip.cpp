@@ -1,0 +1,85 @@
+#include "framework/input/zip.hpp"
+
+#include <fcntl.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+#include <zip.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+
+#include "framework/base/wording.hpp"
+
+namespace emend::host {
+namespace {
+
+class MemberStream : public Stream {
+ public:
+  MemberStream(std::string name, zip_file_t* member)
+      : Stream(std::move(name)), member_(member, zip_fclose) {}
+
+ private:
+  std::size_t read_some(std::span<char> bytes) override {
+    const zip_int64_t count = zip_fread(member_.get(), bytes.data(), bytes.size());
+    if (count < 0)
+      throw DataError(name() + ": the zip is damaged: " + zip_file_strerror(member_.get()));
+    return static_cast<std::size_t>(count);
+  }
+
+  std::unique_ptr<zip_file_t, decltype(&zip_fclose)> member_;
+};
+
+bool is_content(const std::string& name) {
+  const std::string last = std::filesystem::path(name).filename();
+  return !last.empty() && !last.starts_with('.') && !name.starts_with("__MACOSX/");
+}
+
+bool is_named_as_json(std::string name) {
+  std::ranges::transform(name, name.begin(), [](char c) { return static_cast<char>(c | 0x20); });
+  return name.find(".json") != std::string::npos || name.find(".ndjson") != std::string::npos;
+}
+
+}  // namespace
+
+void ZipArchive::Discard::operator()(zip* archive) const { zip_discard(archive); }
+
+bool ZipArchive::starts(Stream& stream) {
+  return stream.peek(4) == "PK\3\4" || stream.peek(4) == "PK\5\6";
+}
+
+ZipArchive::ZipArchive(FileStream& stream, bool json_only) : name_(stream.name()) {
+  stream.available(UINT64_MAX);  // A zip's index is at its end.
+  const int descriptor = ::fcntl(stream.file()->descriptor(), F_DUPFD_CLOEXEC, 0);
+  archive_.reset(zip_fdopen(descriptor, 0, nullptr));
+  if (!archive_) {
+    ::close(descriptor);
+    throw DataError(name_ + ": the zip is damaged or cut short");
+  }
+  const auto count = static_cast<std::uint64_t>(zip_get_num_entries(archive_.get(), 0));
+  for (std::uint64_t index = 0; index < count; ++index) {
+    const char* member = zip_get_name(archive_.get(), index, 0);
+    if (member != nullptr && is_content(member)) remaining_.emplace_back(member, index);
+  }
+  if (json_only && remaining_.size() > 1) {
+    const std::size_t others = std::erase_if(
+        remaining_, [](const auto& member) { return !is_named_as_json(member.first); });
+    if (others > 0)
+      spdlog::warn("{}: passing over {} not named .json, .jsonl or .ndjson", name_,
+                   counted(others, "file"));
+  }
+  if (remaining_.empty()) throw DataError(name_ + ": the zip holds no file to read");
+  std::ranges::sort(remaining_, std::greater());
+}
+
+std::unique_ptr<Stream> ZipArchive::next() {
+  if (remaining_.empty()) return nullptr;
+  const auto [member, index] = remaining_.back();
+  remaining_.pop_back();
+  const std::string name = name_ + "/" + member;
+  zip_file_t* file = zip_fopen_index(archive_.get(), index, 0);
+  if (file == nullptr) throw DataError(name + ": cannot unzip: " + zip_strerror(archive_.get()));
+  return std::make_unique<MemberStream>(name, file);
+}
+
+}  // namespace emend::host

@@ -1,0 +1,113 @@
+#include "framework/json/scan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+namespace emend::host {
+namespace {
+
+using Bytes16 = unsigned char __attribute__((vector_size(16)));
+
+Bytes16 load(const char* at) {
+  Bytes16 bytes;
+  std::memcpy(&bytes, at, sizeof bytes);
+  return bytes;
+}
+
+/// Searches 16 bytes at a time, on any processor. `test` gives 0xFF for each byte that matches.
+template <class Test>
+const char* search(const char* from, const char* end, Test test) {
+  static_assert(std::endian::native == std::endian::little);
+  for (; from < end; from += sizeof(Bytes16)) {
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(test(from));
+    if ((low | high) == 0) continue;
+    const int bit = low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high);
+    return std::min(from + bit / 8, end);
+  }
+  return end;
+}
+
+// A macro, because a function cannot take vectors wider than its own target allows.
+#define EMEND_UNUSUAL(a, b, c)                                                      \
+  ((((a) == '\\') &                                                                 \
+    ~(((b) == 'n') | ((b) == '"') | ((b) == '\\') | ((b) == 't') | ((b) == 'r'))) | \
+   (((a) == 0xC2) & ((b) == 0x85)) | (((a) == 0xE2) & (((c) | 1) == 0xA9)))
+
+const char* find_unusual_portable(const char* from, const char* end) {
+  return search(from, end,
+                [](const char* at) { return EMEND_UNUSUAL(load(at), load(at + 1), load(at + 2)); });
+}
+
+#ifdef __x86_64__
+
+using Bytes32 = unsigned char __attribute__((vector_size(32), aligned(1), may_alias));
+using Bytes64 = unsigned char __attribute__((vector_size(64), aligned(1), may_alias));
+
+#define EMEND_UNUSUAL_AT(Bytes, at)                                                             \
+  EMEND_UNUSUAL(*reinterpret_cast<const Bytes*>(at), *reinterpret_cast<const Bytes*>((at) + 1), \
+                *reinterpret_cast<const Bytes*>((at) + 2))
+
+__attribute__((target("avx2"))) const char* find_unusual_avx2(const char* from, const char* end) {
+  for (; from < end; from += 32) {
+    const int found =
+        _mm256_movemask_epi8(reinterpret_cast<__m256i>(EMEND_UNUSUAL_AT(Bytes32, from)));
+    if (found != 0) return std::min(from + std::countr_zero(static_cast<unsigned>(found)), end);
+  }
+  return end;
+}
+
+__attribute__((target("avx512bw"))) const char* find_unusual_avx512(const char* from,
+                                                                    const char* end) {
+  for (; from < end; from += 64) {
+    const std::uint64_t found =
+        _mm512_movepi8_mask(reinterpret_cast<__m512i>(EMEND_UNUSUAL_AT(Bytes64, from)));
+    if (found != 0) return std::min(from + std::countr_zero(found), end);
+  }
+  return end;
+}
+
+#endif
+
+auto stops_string(Bytes16 bytes) { return (bytes == '"') | (bytes == '\\') | (bytes < 0x20); }
+
+}  // namespace
+
+std::span<const Search> unusual_searches() {
+  static const std::vector<Search> searches = [] {
+    std::vector<Search> usable;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512bw")) usable.push_back(find_unusual_avx512);
+    if (__builtin_cpu_supports("avx2")) usable.push_back(find_unusual_avx2);
+#endif
+    usable.push_back(find_unusual_portable);
+    return usable;
+  }();
+  return searches;
+}
+
+const char* find_unusual(const char* from, const char* end) {
+  static const Search fastest = unusual_searches().front();
+  return fastest(from, end);
+}
+
+const char* find_string_stop(const char* from, const char* end) {
+  return search(from, end, [](const char* at) { return stops_string(load(at)); });
+}
+
+const char* find_escapable(const char* from, const char* end) {
+  return search(from, end, [](const char* at) {
+    const Bytes16 bytes = load(at);
+    return stops_string(bytes) | (bytes == 0xC2) | (bytes == 0xE2);
+  });
+}
+
+}  // namespace emend::host

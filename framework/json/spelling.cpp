@@ -1,0 +1,110 @@
+#include "framework/json/spelling.hpp"
+
+#include <simdjson.h>
+
+#include <algorithm>
+#include <array>
+
+#include "emend/escapes.hpp"
+#include "framework/json/limits.hpp"
+#include "framework/json/scan.hpp"
+
+namespace emend::host {
+namespace {
+
+constexpr char32_t kInvalid = 0xFFFFFFFF;
+constexpr char32_t kReplacement = 0xFFFD;
+
+constexpr std::array<char32_t, 256> kHexValues = [] {
+  std::array<char32_t, 256> values{};
+  values.fill(kInvalid);
+  for (char32_t i = 0; i < 10; ++i) values['0' + i] = i;
+  for (char32_t i = 0; i < 6; ++i) values['a' + i] = values['A' + i] = 10 + i;
+  return values;
+}();
+
+/// The code unit of the four-digit escape that `text` starts with. Above 0xFFFF if there is none.
+char32_t code_unit(std::string_view text) {
+  if (text.size() < kLongestSpelling || text[0] != '\\' || text[1] != 'u') return kInvalid;
+  const auto digit = [text](std::size_t i) {
+    return kHexValues[static_cast<unsigned char>(text[i])];
+  };
+  return digit(2) << 12 | digit(3) << 8 | digit(4) << 4 | digit(5);
+}
+
+bool follows_odd_backslashes(const char* at, const char* begin) {
+  const char* run = at;
+  while (run > begin && run[-1] == '\\') --run;
+  return (at - run) % 2 != 0;
+}
+
+Text settle(char* begin, const char* end, Arena& arena) {
+  const auto size = static_cast<std::size_t>(end - begin);
+  arena.allocate(size);
+  return {begin, size};
+}
+
+}  // namespace
+
+Speller::Speller(std::string_view document, Arena& arena)
+    : arena_(&arena),
+      document_end_(document.data() + document.size()),
+      next_unusual_(find_unusual(document.data(), document_end_)) {}
+
+char32_t Speller::take_escape(std::string_view& rest) {
+  const char32_t unit = code_unit(rest);
+  if (unit > 0xFFFF) {
+    return kEscapeLetters.find(rest[1]) != std::string_view::npos ? take_character(rest) : kInvalid;
+  }
+  rest.remove_prefix(kLongestSpelling);
+  if (unit < 0xD800 || unit > 0xDFFF) return unit;
+  if (const char32_t low = code_unit(rest); unit < 0xDC00 && low >= 0xDC00 && low <= 0xDFFF) {
+    rest.remove_prefix(kLongestSpelling);
+    return 0x10000 + ((unit - 0xD800) << 10) + (low - 0xDC00);
+  }
+  ++lone_surrogates_;
+  return kReplacement;
+}
+
+Text Speller::respell(const char* begin, const char* end) {
+  // The worst case is U+0085, whose two bytes become six.
+  char* const result = arena_->peek(3 * static_cast<std::size_t>(end - begin));
+  char* out = result;
+  const char* done = begin;
+  for (next_unusual_ = std::max(next_unusual_, begin); next_unusual_ < end;
+       next_unusual_ = find_unusual(done, document_end_)) {
+    if (*next_unusual_ == '\\' && follows_odd_backslashes(next_unusual_, done)) --next_unusual_;
+    out = std::copy(done, next_unusual_, out);
+    std::string_view rest(next_unusual_, end);
+    do {
+      const char32_t character = rest[0] == '\\' ? take_escape(rest) : take_utf8(rest);
+      if (character == kInvalid) return {};
+      out = put_spelled(character, out);
+    } while (rest.starts_with("\\u") || rest.starts_with(" \\u"));
+    done = rest.data();
+  }
+  return settle(result, std::copy(done, end, out), *arena_);
+}
+
+bool is_utf8(std::string_view bytes) { return simdjson::validate_utf8(bytes.data(), bytes.size()); }
+
+std::string_view padded_copy(std::string_view bytes, Arena& arena) {
+  char* copy = arena.allocate(bytes.size() + kPadding);
+  std::fill_n(std::ranges::copy(bytes, copy).out, kPadding, ' ');
+  return {copy, bytes.size()};
+}
+
+Text escape(std::string_view utf8, Arena& arena) {
+  if (!is_utf8(utf8)) return {};
+  std::string_view rest = padded_copy(utf8, arena);
+  const char* const end = rest.data() + rest.size();
+  char* const result = arena.peek(kLongestSpelling * rest.size());
+  for (char* out = result;; out = put_spelled(take_utf8(rest), out)) {
+    const char* stop = find_escapable(rest.data(), end);
+    out = std::copy(rest.data(), stop, out);
+    if (stop == end) return settle(result, out, arena);
+    rest = {stop, end};
+  }
+}
+
+}  // namespace emend::host

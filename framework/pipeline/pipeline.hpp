@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "framework/curation/split.hpp"
+#include "framework/input/paths.hpp"
+#include "framework/plugins/instance.hpp"
+
+namespace emend::host {
+
+struct SourceStep : Step {
+  std::vector<PathPattern> patterns;
+  std::vector<std::string> files;
+  std::string id_prefix;
+  bool skips_bad_records = false;
+};
+
+enum class Provenance { kSidecar, kInline, kNone };
+
+struct ExportStep : Step {
+  std::string path;
+  std::uint32_t set = EMEND_SET_CONVERSATION;
+  std::uint32_t split = EMEND_SPLIT_ALL;
+  Provenance provenance = Provenance::kSidecar;
+  bool skips_refused = false;
+
+  [[nodiscard]] std::string provenance_path() const { return path + ".provenance"; }
+  [[nodiscard]] bool takes_set(std::uint32_t other) const {
+    return other == set || other == EMEND_SET_READY_MADE;
+  }
+  [[nodiscard]] bool takes_split(std::uint32_t other) const {
+    return other == split || split == EMEND_SPLIT_ALL;
+  }
+};
+
+/// A checked pipeline: its plugins are loaded, their options are valid and its sources exist.
+struct Pipeline {
+  std::string file;  // Empty if it came from the command line alone.
+  std::filesystem::path folder;
+  std::string name;
+  std::shared_ptr<Registry> registry;
+  std::vector<SourceStep> sources;
+  Step sorter;
+  std::vector<Step> policies;
+  std::optional<SplitRule> split;
+  std::vector<ExportStep> exports;
+};
+
+/// What a user gives to name a pipeline.
+struct PipelineRequest {
+  std::string file;
+  std::vector<std::string> from;  // SOURCE:PATH; these replace the file's sources.
+  std::vector<std::string> to;    // FORMAT:PATH; these replace its exports.
+  std::vector<std::string> set;   // KEY.PATH=VALUE
+};
+
+/// Throws `UsageError`.
+Pipeline load_pipeline(const PipelineRequest& request);
+
+}  // namespace emend::host

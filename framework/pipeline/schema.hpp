@@ -1,0 +1,25 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+#include <string>
+#include <vector>
+
+namespace emend::host {
+
+/// Checks a value against a JSON Schema (draft 4). `where` is the value's place, and `title` says
+/// what it configures. Throws a `UsageError` that points at the first fault.
+void require_valid(const boost::json::value& value, const boost::json::object& schema,
+                   const std::string& where, const std::string& title);
+
+/// Drops the members that are null, and adds each top-level `default` that is then missing.
+boost::json::object with_defaults(const boost::json::object& given,
+                                  const boost::json::object& schema);
+
+/// A schema's `properties`, or none.
+const boost::json::object& properties_of(const boost::json::object& schema);
+
+/// A string's own text, and any other value as JSON.
+std::string plain_text(const boost::json::value& value);
+std::vector<std::string> plain_texts(const boost::json::value& one_or_list);
+
+}  // namespace emend::host

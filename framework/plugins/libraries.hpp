@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "emend/types.hpp"
+
+namespace emend::host {
+
+/// The folder of the running program's own plugins and data.
+std::filesystem::path installation_folder();
+
+/// Loads a plugin library for good. Throws `UsageError` if it is none, or is for a newer host.
+emend_library open_library(const std::filesystem::path& absolute_path);
+
+}  // namespace emend::host

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <string>
@@ -32,9 +33,12 @@ struct Problem {
 
   /// `field: message`
   [[nodiscard]] std::string what() const {
-    std::string path = place.element > 0 ? "[" + std::to_string(place.element - 1) + "]" : "";
-    path += path.empty() || field.empty() ? field : "." + field;
-    return path.empty() ? message : path + ": " + message;
+    const std::string text = field.empty() ? message : field + ": " + message;
+    if (place.element == 0) return text;
+    // A whole array may be on one line.
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    return text.substr(0, end) + " (record " + std::to_string(place.element) + " of the array)" +
+           text.substr(end);
   }
 
   /// `file:line: field: message`

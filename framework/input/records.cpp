@@ -15,9 +15,9 @@ std::uint64_t count_newlines(std::string_view bytes) {
   return static_cast<std::uint64_t>(std::ranges::count(bytes, '\n'));
 }
 
-bool looks_whole(std::string_view line) {
+bool ends_an_object(std::string_view line) {
   while (is_json_space(line.back())) line.remove_suffix(1);
-  return line.front() == '{' && line.back() == '}';
+  return line.back() == '}';
 }
 
 /// The size of the object at `at`, if its brackets close and no stray text follows on its line.
@@ -32,8 +32,10 @@ std::size_t measure_record(std::string_view bytes, std::size_t at, std::uint64_t
 }
 
 /// A broken record's brackets cannot be trusted, so it is taken to end before the next line that
-/// is not indented further and closes nothing.
+/// is not indented further and closes nothing, or with its first line if that looks whole.
 std::size_t measure_broken_record(std::string_view bytes, std::size_t at) {
+  const std::string_view line = bytes.substr(at, bytes.find('\n', at) - at);
+  if (ends_an_object(line)) return line.size();
   const std::size_t line_start = bytes.rfind('\n', at) + 1;
   const std::size_t indent = bytes.find_first_not_of(" \t", line_start) - line_start;
   for (std::size_t end = bytes.find('\n', at); end != kNone;) {
@@ -81,7 +83,7 @@ void Records::split_lines(const Block& block, Arena& arena) {
     if (at >= line_end) {
       line_end = std::min(bytes.find('\n', at), bytes.size());
       const std::string_view line = bytes.substr(at, line_end - at);
-      if (looks_whole(line) && take_if_valid(line, place, arena)) {
+      if (line.front() == '{' && ends_an_object(line) && take_if_valid(line, place, arena)) {
         at = line_end;
         continue;
       }

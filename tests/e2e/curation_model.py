@@ -5,13 +5,18 @@ It takes sessions as random_logs makes them: every turn has an id, and times are
 
 from records import user
 
+# Unicode's, which lacks the four separator controls that Python counts too.
+WHITE_SPACE = "".join(
+    c for c in map(chr, range(0x3001)) if c.isspace() and not "\x1c" <= c <= "\x1f"
+)
+
 
 def message(reply):
     return {"role": "assistant", **({"content": reply} if isinstance(reply, str) else reply)}
 
 
 def essence(reply):
-    text = message(reply).get("content", "").replace("\r\n", "\n").strip()
+    text = message(reply).get("content", "").replace("\r\n", "\n").strip(WHITE_SPACE)
     return text, [call["function"] for call in message(reply).get("tool_calls", [])]
 
 

@@ -130,10 +130,12 @@ def test_ranks_count_where_two_remaining_replies_have_one(emend, replies, approv
     assert outputs(sets.preference) == pairs
 
 
-def test_messages_that_are_each_others_parent_are_left_out(emend):
+def test_messages_that_are_each_others_parent_are_refused(emend):
     log = [*TREE, prompt("hen", "egg"), reply("egg", "hen")]
 
-    assert len(emend.sets(log, OASST, include="true").conversation) == 5
+    error = emend.error(log, source=OASST)
+
+    assert error == f"emend: log.jsonl:{len(TREE) + 1}: parent_id: leads into a cycle of parents\n"
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,30 @@
+find_package(Catch2 REQUIRED)
+
+add_executable(unit_tests
+  unit/framework/cutting_test.cpp
+  unit/framework/parser_test.cpp
+  unit/framework/scan_test.cpp
+  unit/framework/staging_test.cpp
+  unit/plugins/jq_paths_test.cpp
+  unit/plugins/replies_test.cpp
+  unit/sdk/json_test.cpp
+  unit/sdk/time_test.cpp)
+target_link_libraries(unit_tests PRIVATE emend::framework emend_support_jq Catch2::Catch2WithMain)
+
+# Plugins that the end-to-end tests load as an outsider's.
+function(test_plugin target)
+  emend_add_plugin(${target} ${ARGN})
+  set_target_properties(${target} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
+endfunction()
+
+test_plugin(format-tsv plugins/tsv_format.cpp)
+test_plugin(policy-at_most plugins/at_most_policy.c)
+test_plugin(vendor plugins/vendor.cpp)
+foreach(oddity shorter_table longer_table newer_abi no_encode taken_name)
+  test_plugin(odd-${oddity} plugins/odd.c)
+  string(TOUPPER ${oddity} definition)
+  target_compile_definitions(odd-${oddity} PRIVATE ${definition})
+  set_target_properties(odd-${oddity} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/odd_plugins")
+endforeach()

@@ -1,0 +1,35 @@
+#include "framework/json/scan.hpp"
+
+#include <array>
+#include <random>
+
+#include "framework/json/limits.hpp"
+#include "tests/unit/testing.hpp"
+
+using namespace emend::host;
+
+TEST_CASE("every version of the search finds each unusual spelling at every offset") {
+  const std::string unusual =
+      GENERATE("\\u0041", "\\/", "\\x", "\xC2\x85", "\xE2\x80\xA8", "\xE2\x80\xA9");
+  for (const Search search : unusual_searches()) {
+    for (std::size_t offset = 0; offset < 200; ++offset) {
+      const std::string text = std::string(offset, 'a') + unusual + std::string(kPadding, ' ');
+
+      REQUIRE(search(text.data(), text.data() + offset + unusual.size()) == text.data() + offset);
+      REQUIRE(search(text.data(), text.data() + offset / 2) == text.data() + offset / 2);
+    }
+  }
+}
+
+TEST_CASE("every version of the search passes over ordinary text") {
+  constexpr std::array kPieces{"word ", "\\n", "\\\"", "\\t", "\\r",
+                               "é",     "—",   "模",   "👍",   "\xC2\xA0"};
+  std::mt19937 random(1);
+  std::string text;
+  for (int i = 0; i < 1000; ++i) text += kPieces.at(random() % kPieces.size());
+  const std::size_t size = text.size();
+  text.append(kPadding, '\\');
+
+  for (const Search search : unusual_searches())
+    CHECK(search(text.data(), text.data() + size) == text.data() + size);
+}

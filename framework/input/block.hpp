@@ -13,7 +13,7 @@
 
 namespace emend::host {
 
-/// Small enough that a block, its tree and its rows stay in a core's own cache.
+/// Speed is the same from here to 1 MiB, and lower below.
 inline constexpr std::size_t kBlockSize = std::size_t{256} << 10;
 
 /// Whole records, the unit that a worker takes.

@@ -49,27 +49,37 @@ const char* find_unusual_portable(const char* from, const char* end) {
 
 #ifdef __x86_64__
 
-using Bytes32 = unsigned char __attribute__((vector_size(32), aligned(1), may_alias));
-using Bytes64 = unsigned char __attribute__((vector_size(64), aligned(1), may_alias));
-
-#define EMEND_UNUSUAL_AT(Bytes, at)                                                             \
-  EMEND_UNUSUAL(*reinterpret_cast<const Bytes*>(at), *reinterpret_cast<const Bytes*>((at) + 1), \
-                *reinterpret_cast<const Bytes*>((at) + 2))
-
 __attribute__((target("avx2"))) const char* find_unusual_avx2(const char* from, const char* end) {
-  for (; from < end; from += 32) {
-    const int found =
-        _mm256_movemask_epi8(reinterpret_cast<__m256i>(EMEND_UNUSUAL_AT(Bytes32, from)));
+  using Bytes32 = unsigned char __attribute__((vector_size(32)));
+  for (; from < end; from += sizeof(Bytes32)) {
+    Bytes32 a;
+    Bytes32 b;
+    Bytes32 c;
+    std::memcpy(&a, from, sizeof a);
+    std::memcpy(&b, from + 1, sizeof b);
+    std::memcpy(&c, from + 2, sizeof c);
+    const int found = _mm256_movemask_epi8(reinterpret_cast<__m256i>(EMEND_UNUSUAL(a, b, c)));
     if (found != 0) return std::min(from + std::countr_zero(static_cast<unsigned>(found)), end);
   }
   return end;
 }
 
+// The same test with chained mask comparisons, which compilers do not find by themselves.
 __attribute__((target("avx512bw"))) const char* find_unusual_avx512(const char* from,
                                                                     const char* end) {
-  for (; from < end; from += 64) {
-    const std::uint64_t found =
-        _mm512_movepi8_mask(reinterpret_cast<__m512i>(EMEND_UNUSUAL_AT(Bytes64, from)));
+  for (; from < end; from += sizeof(__m512i)) {
+    const __m512i a = _mm512_loadu_si512(from);
+    const __m512i b = _mm512_loadu_si512(from + 1);
+    const __m512i c = _mm512_or_si512(_mm512_loadu_si512(from + 2), _mm512_set1_epi8(1));
+    __mmask64 escapes = _mm512_cmpeq_epi8_mask(a, _mm512_set1_epi8('\\'));
+    for (const char common : {'n', '"', '\\', 't', 'r'}) {
+      escapes = _mm512_mask_cmpneq_epi8_mask(escapes, b, _mm512_set1_epi8(common));
+    }
+    const __mmask64 separators = _mm512_mask_cmpeq_epi8_mask(
+        _mm512_cmpeq_epi8_mask(a, _mm512_set1_epi8('\xE2')), c, _mm512_set1_epi8('\xA9'));
+    const __mmask64 next_lines = _mm512_mask_cmpeq_epi8_mask(
+        _mm512_cmpeq_epi8_mask(a, _mm512_set1_epi8('\xC2')), b, _mm512_set1_epi8('\x85'));
+    const std::uint64_t found = escapes | separators | next_lines;
     if (found != 0) return std::min(from + std::countr_zero(found), end);
   }
   return end;

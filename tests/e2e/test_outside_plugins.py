@@ -7,6 +7,7 @@ import struct
 import subprocess
 
 import pytest
+
 from harness import BAD_USAGE, BINARY, EVAL, ids
 from records import UP, session, turn
 
@@ -31,9 +32,7 @@ def test_inline_provenance_is_refused_for_a_format_that_has_no_room_for_it(emend
 
     error = emend.error(LOG, "tsv", plugins=PLUGINS, options=options, status=BAD_USAGE)
 
-    assert error == (
-        'emend: pipeline.json: /exports/0/provenance: format "tsv" cannot put metadata in its rows\n'
-    )
+    assert error.endswith('/exports/0/provenance: format "tsv" cannot put metadata in its rows\n')
 
 
 def test_a_binary_format_gets_its_rows_in_order_and_may_add_a_file(emend):

@@ -4,11 +4,14 @@ add_executable(emend
   commands/export.cpp
   commands/init.cpp
   commands/plugin.cpp
+  commands/runs.cpp
   commands/summary.cpp
+  commands/train.cpp
   commands/validate.cpp
   console.cpp
   main.cpp
   report.cpp
+  run_view.cpp
   signals.cpp
   table.cpp)
 target_link_libraries(emend PRIVATE emend::framework Boost::program_options)

@@ -94,7 +94,7 @@ int run_command(const Command& command, const std::vector<std::string>& words) {
   return command.run(arguments);
 }
 
-host::Pipeline load_pipeline(const Arguments& arguments) {
+host::Pipeline load_pipeline(const Arguments& arguments, bool reads_sources) {
   if (arguments.operands.empty() && !arguments.has("from")) {
     throw UsageError(
         "name a pipeline file, or a source with --from SOURCE:PATH\n  `emend init FILE` writes a "
@@ -102,7 +102,7 @@ host::Pipeline load_pipeline(const Arguments& arguments) {
   }
   return host::load_pipeline({arguments.operands.empty() ? "" : arguments.operands.front(),
                               arguments.values("from"), arguments.values("to"),
-                              arguments.values("set")});
+                              arguments.values("set"), reads_sources});
 }
 
 }  // namespace emend::cli

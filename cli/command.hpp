@@ -48,6 +48,8 @@ struct Command {
 Command export_command();
 Command summary_command();
 Command explain_command();
+Command train_command();
+Command runs_command();
 Command init_command();
 Command validate_command();
 Command plugin_list_command();
@@ -57,6 +59,6 @@ Command plugin_show_command();
 int run_command(const Command& command, const std::vector<std::string>& words);
 
 /// The pipeline that the first operand, `--from`, `--to` and `--set` describe.
-host::Pipeline load_pipeline(const Arguments& arguments);
+host::Pipeline load_pipeline(const Arguments& arguments, bool reads_sources = true);
 
 }  // namespace emend::cli

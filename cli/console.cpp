@@ -24,12 +24,18 @@ std::size_t terminal_width() {
   return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-/// Writes each message over the progress bar, which comes back with its next draw.
+/// Writes over the status line. Text from a program or a service gets no say over the terminal.
+void write_line(std::string line) {
+  std::ranges::replace_if(
+      line, [](char c) { return static_cast<unsigned char>(c) < 0x20 && c != '\n' && c != '\t'; },
+      ' ');
+  std::cerr << std::string(::isatty(STDERR_FILENO) != 0 ? kClearLine : "") + line + "\n";
+}
+
 class ConsoleSink : public spdlog::sinks::base_sink<std::mutex> {
   void sink_it_(const spdlog::details::log_msg& message) override {
-    std::cerr << fmt::format("{}emend: {}{}\n", ::isatty(STDERR_FILENO) != 0 ? kClearLine : "",
-                             message.level == spdlog::level::warn ? "warning: " : "",
-                             message.payload);
+    write_line(fmt::format("emend: {}{}", message.level == spdlog::level::warn ? "warning: " : "",
+                           message.payload));
   }
   void flush_() override {}
 };
@@ -51,16 +57,28 @@ void start_logging() {
       std::make_shared<spdlog::logger>("emend", std::make_shared<ConsoleSink>()));
 }
 
+void print_log_line(std::string_view line) {
+  if (spdlog::should_log(spdlog::level::info)) write_line(std::string(line));
+}
+
+bool shows_status_line() {
+  return ::isatty(STDERR_FILENO) != 0 && spdlog::should_log(spdlog::level::info);
+}
+
+void show_status_line(std::string_view line) {
+  std::cerr << std::string(kClearLine).append(line.substr(0, terminal_width() - 1));
+}
+
 WatchedRun::WatchedRun(const Arguments& arguments) : next_draw_(Clock::now() + kBetweenDraws) {
   stop = &interruption();
   if (arguments.has("threads")) threads = read_threads(arguments.values("threads").front());
-  if (::isatty(STDERR_FILENO) != 0 && !arguments.has("quiet")) {
+  if (shows_status_line()) {
     on_progress = [this](const host::Progress& progress) { draw(progress); };
   }
 }
 
 WatchedRun::~WatchedRun() {
-  if (drawn_) std::cerr << kClearLine;
+  if (drawn_) show_status_line("");
 }
 
 void WatchedRun::draw(const host::Progress& progress) {
@@ -75,8 +93,8 @@ void WatchedRun::draw(const host::Progress& progress) {
   }
   line += host::grouped(progress.bytes_read / 1'000'000) + " MB, " +
           host::counted(progress.sessions, "session");
-  if (progress.is_second_pass) line += " (second pass)";
-  std::cerr << std::string(kClearLine) + line.substr(0, terminal_width() - 1);
+  if (progress.is_second_pass) line += " (reading again)";
+  show_status_line(line);
   drawn_ = true;
 }
 

@@ -3,12 +3,12 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <boost/json/serialize.hpp>
 #include <iostream>
 #include <vector>
 
 #include "cli/table.hpp"
 #include "framework/base/wording.hpp"
+#include "framework/json/print.hpp"
 
 namespace emend::cli {
 namespace {
@@ -34,7 +34,7 @@ std::string section(const std::string& heading, const host::Counts& counts) {
 
 }  // namespace
 
-void print_json(const json::value& result) { std::cout << json::serialize(result) << "\n"; }
+void print_json(const json::value& result) { std::cout << host::print(result) << "\n"; }
 
 json::object to_json(const host::Report& report) {
   json::array skipped;

@@ -30,6 +30,8 @@ void catch_signals() {
 
 const host::StopFlag& interruption() { return interrupted; }
 
+int caught_signal() { return caught; }
+
 void die_of_caught_signal() {
   if (caught != 0) (void)std::raise(caught);
 }

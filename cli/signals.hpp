@@ -10,6 +10,9 @@ void catch_signals();
 
 const host::StopFlag& interruption();
 
+/// 0 if there has been none.
+int caught_signal();
+
 /// If a signal was caught, ends the process as that signal would have, for the shell to see.
 void die_of_caught_signal();
 

@@ -11,6 +11,7 @@ add_library(emend_framework STATIC
   base/file.cpp
   base/hash.cpp
   base/staging.cpp
+  base/state.cpp
   base/wording.cpp
   curation/contexts.cpp
   curation/example_maker.cpp
@@ -26,7 +27,7 @@ add_library(emend_framework STATIC
   export/destination.cpp
   export/empty_export.cpp
   export/encoder.cpp
-  export/export.cpp
+  export/exporter.cpp
   export/fingerprint.cpp
   export/output_file.cpp
   input/array_cutter.cpp
@@ -47,8 +48,13 @@ add_library(emend_framework STATIC
   inspect/summary.cpp
   json/diagnosis.cpp
   json/parser.cpp
+  json/print.cpp
   json/scan.cpp
   json/spelling.cpp
+  launch/child.cpp
+  launch/launcher.cpp
+  launch/local.cpp
+  launch/slurm.cpp
   pipeline/document.cpp
   pipeline/options.cpp
   pipeline/outputs.cpp
@@ -57,7 +63,15 @@ add_library(emend_framework STATIC
   plugins/instance.cpp
   plugins/libraries.cpp
   plugins/registry.cpp
-  plugins/services.cpp)
+  plugins/services.cpp
+  runs/controller.cpp
+  runs/freezer.cpp
+  runs/job.cpp
+  runs/new_run.cpp
+  runs/progress.cpp
+  runs/run.cpp
+  runs/sampling.cpp
+  runs/training.cpp)
 add_library(emend::framework ALIAS emend_framework)
 target_include_directories(emend_framework PUBLIC "${PROJECT_SOURCE_DIR}")
 target_include_directories(emend_framework SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")

@@ -1,3 +1,4 @@
+find_package(CURL 7.85 REQUIRED)
 find_library(JQ_LIBRARY jq REQUIRED)
 find_path(JQ_INCLUDE_DIR jq.h REQUIRED)
 
@@ -13,6 +14,22 @@ target_link_libraries(emend_support PUBLIC emend::sdk)
 add_library(emend_support_jq STATIC support/jq.cpp support/jq_paths.cpp)
 target_include_directories(emend_support_jq SYSTEM PUBLIC "${JQ_INCLUDE_DIR}")
 target_link_libraries(emend_support_jq PUBLIC emend_support "${JQ_LIBRARY}")
+
+add_library(emend_support_http STATIC support/http.cpp support/service.cpp)
+target_link_libraries(emend_support_http PUBLIC emend_support Boost::json PRIVATE CURL::libcurl)
+
+set(driver "${CMAKE_CURRENT_SOURCE_DIR}/trainers/trl/driver")
+file(SHA256 "${driver}/requirements.txt" requirements_hash)
+string(SUBSTRING ${requirements_hash} 0 12 requirements_hash)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${driver}/requirements.txt")
+add_library(emend_support_python STATIC support/python_environment.cpp)
+target_compile_definitions(emend_support_python PRIVATE EMEND_REQUIREMENTS_HASH="${requirements_hash}")
+target_link_libraries(emend_support_python PUBLIC emend_support PRIVATE ${CMAKE_DL_LIBS})
+
+file(GLOB_RECURSE driver_files CONFIGURE_DEPENDS RELATIVE "${driver}" "${driver}/*.py" "${driver}/*.txt")
+foreach(file ${driver_files})
+  configure_file("${driver}/${file}" "${EMEND_PLUGIN_BUILD_DIR}/../python/${file}" COPYONLY)
+endforeach()
 
 function(bundled_plugin target)
   emend_add_plugin(${target} ${ARGN})
@@ -30,7 +47,9 @@ bundled_plugin(source-sessions sources/sessions.cpp)
 bundled_plugin(policy-feedback policies/feedback/feedback.cpp policies/feedback/include_rule.cpp)
 target_link_libraries(policy-feedback PRIVATE emend_support_jq)
 
-foreach(name alpaca_instruction chat_prompt_completion evaluation_jsonl openai_chat_sft
-             preference_chat_dpo)
+foreach(name alpaca_instruction chat_prompt_completion evaluation_jsonl kto_unpaired
+             openai_chat_sft openai_dpo preference_chat_dpo trl_prompt_completion)
   bundled_plugin(format-${name} formats/${name}.cpp)
 endforeach()
+
+add_subdirectory(trainers)

@@ -60,7 +60,7 @@ int run(const Arguments& arguments) {
       spdlog::warn("{} has no rows: {}", step.path, host::explain_empty(step, result, report));
     } else if (result.refused > 0) {
       spdlog::warn("{} is without {} that its format refused, such as {}", step.path,
-                   host::counted(result.refused, "example"), result.first_refusal);
+                   host::counted(result.refused, "example"), result.first_refusals.front());
     }
   }
   arguments.has("json") ? print_as_json(pipeline, report) : print_as_table(pipeline, report);

@@ -35,6 +35,7 @@ json::object as_json(const SetSummary::CountsByName& counts) {
 void print_as_json(const host::Pipeline& pipeline, const host::Summary& summary) {
   json::object sets;
   for (std::size_t i = 0; i < summary.sets.size(); ++i) {
+    if (!pipeline.has_set(i)) continue;
     const SetSummary& set = summary.sets[i];
     json::object splits;
     for (const std::uint32_t side : sides_of(pipeline))
@@ -52,14 +53,15 @@ void print_as_json(const host::Pipeline& pipeline, const host::Summary& summary)
 /// One column for each set.
 class SetTable {
  public:
-  explicit SetTable(const host::Summary& summary)
-      : summary_(&summary),
-        columns_(summary.ready_made > 0 ? summary.sets.size() : summary.sets.size() - 1) {}
+  explicit SetTable(const host::Summary& summary) : summary_(&summary) {}
 
   template <class Cell>
   void add(const std::string& label, Cell cell) {
     std::vector cells{label};
-    for (std::size_t i = 0; i < columns_; ++i) cells.push_back(cell(summary_->sets[i], i));
+    for (std::size_t i = 0; i < summary_->sets.size(); ++i) {
+      if (i <= EMEND_SET_EVAL || summary_->sets[i].examples > 0)
+        cells.push_back(cell(summary_->sets[i], i));
+    }
     table_.add(cells);
   }
 
@@ -98,8 +100,7 @@ class SetTable {
 
  private:
   const host::Summary* summary_;
-  std::size_t columns_;
-  Table table_{"lrrrr"};
+  Table table_{"lrrrrr"};
 };
 
 void print_as_table(const host::Pipeline& pipeline, const host::Summary& summary) {

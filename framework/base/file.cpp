@@ -14,6 +14,7 @@
 namespace emend::host {
 
 void throw_errno(const std::string& name, std::string_view action) {
+  if (errno == EINTR) throw Stopped();
   const std::string cause = std::generic_category().message(errno);
   throw DataError(name + ": cannot " + std::string(action) + ": " + cause);
 }
@@ -34,6 +35,10 @@ File::~File() {
 
 File File::open(const std::string& path) {
   return {::open(path.c_str(), O_RDONLY | O_CLOEXEC), path};
+}
+
+File File::append(const std::string& path) {
+  return {::open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666), path};
 }
 
 File File::temporary() {

@@ -25,6 +25,8 @@ class File {
   ~File();
 
   static File open(const std::string& path);
+  /// Makes the file if need be. Each write goes to its end, whatever the offset.
+  static File append(const std::string& path);
   /// A private file without a name, in `TMPDIR`.
   static File temporary();
 

@@ -41,4 +41,11 @@ std::array<unsigned char, 32> Sha256::finish() {
   return digest;
 }
 
+std::string Sha256::finish_as_hex() {
+  std::string hex;
+  for (const unsigned char byte : finish())
+    hex += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 0xF]};
+  return hex;
+}
+
 }  // namespace emend::host

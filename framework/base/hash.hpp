@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 
 struct evp_md_ctx_st;
@@ -32,6 +33,7 @@ class Sha256 {
   Sha256& add(std::string_view bytes);
   /// Gives the digest, and starts anew.
   std::array<unsigned char, 32> finish();
+  std::string finish_as_hex();
 
  private:
   struct Free {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <chrono>
+#include <thread>
 
 #include "framework/base/errors.hpp"
 
@@ -17,6 +20,15 @@ class StopFlag {
   }
   void throw_if_requested() const {
     if (requested()) throw Stopped();
+  }
+
+  /// Throws as soon as a stop is requested.
+  void sleep_for(std::chrono::milliseconds duration) const {
+    constexpr std::chrono::milliseconds kSlice(20);
+    for (; duration.count() > 0; duration -= kSlice) {
+      throw_if_requested();
+      std::this_thread::sleep_for(std::min(duration, kSlice));
+    }
   }
 
  private:

@@ -60,6 +60,11 @@ std::string did_you_mean(std::string_view given, const std::vector<std::string>&
   return best != nullptr ? "\n  did you mean " + quote(*best) + "?" : "";
 }
 
+std::string listing(const std::vector<std::string>& first, std::uint64_t total) {
+  return "\n  " + join(first, "\n  ") +
+         (total > first.size() ? "\n  and " + grouped(total - first.size()) + " more" : "");
+}
+
 std::string grouped(std::uint64_t number) {
   std::string digits = std::to_string(number);
   for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");

@@ -16,6 +16,9 @@ std::string quote(std::string_view utf8);
 /// A further line that suggests the closest choice, or nothing if none is close.
 std::string did_you_mean(std::string_view given, const std::vector<std::string>& choices);
 
+/// Further, indented lines for the first of `total` things, and one that counts the rest.
+std::string listing(const std::vector<std::string>& first, std::uint64_t total);
+
 /// With commas between the thousands.
 std::string grouped(std::uint64_t number);
 

@@ -31,9 +31,10 @@ MessageList Contexts::of(const Turn& turn, Arena& arena) {
     if (system != nullptr && (system->text.size > 0 || Json(system->parts).size() > 0))
       append(system, arena);
   }
-  for (auto ancestor = ancestors_.rbegin(); ancestor != ancestors_.rend(); ++ancestor) {
-    append_own(**ancestor, arena);
-    append((*ancestor)->reply, arena);
+  std::ranges::reverse(ancestors_);
+  for (const Turn* ancestor : ancestors_) {
+    append_own(*ancestor, arena);
+    append(ancestor->reply, arena);
   }
   append_own(turn, arena);
   last_ = turn.status == EMEND_TURN_COMPLETED ? &turn : nullptr;

@@ -14,26 +14,27 @@ Text id_or_absent(Json value) {
   return value.is_string() || value.is_number() ? value.id() : Text{};
 }
 
-Text conversation_of(const Example& example) {
-  const Text id = id_or_absent(Json(example.source)["conversationId"]);
-  return id.size > 0 ? id : example.id;
-}
-
 Time earlier(Time a, Time b) {
   return a.known == 0 || (b.known != 0 && b.microseconds < a.microseconds) ? b : a;
 }
 
 }  // namespace
 
+Text session_of(const Example& example) {
+  if (example.session != nullptr) return example.session->id;
+  const Text id = id_or_absent(Json(example.source)["conversationId"]);
+  return id.size > 0 ? id : example.id;
+}
+
 void ConversationStarts::add(const Example& example) {
   const Json at = Json(example.metadata)["at"];
-  Time& start = starts_[hash_bytes(escaped(conversation_of(example)))];
+  Time& start = starts_[hash_bytes(escaped(session_of(example)))];
   start = earlier(start,
                   at.is_number() ? unix_time(at.number()) : parse_time(escaped(id_or_absent(at))));
 }
 
 Time ConversationStarts::of(const Example& example) const {
-  const auto found = starts_.find(hash_bytes(escaped(conversation_of(example))));
+  const auto found = starts_.find(hash_bytes(escaped(session_of(example))));
   return found != starts_.end() ? found->second : Time{};
 }
 
@@ -45,7 +46,7 @@ std::uint32_t Splitter::side_of(const Session& session, const Call& call) {
 
 std::uint32_t Splitter::side_of(const Example& ready_made, const ConversationStarts& starts,
                                 const Call& call) {
-  return side_of(conversation_of(ready_made), id_or_absent(Json(ready_made.metadata)["user"]),
+  return side_of(session_of(ready_made), id_or_absent(Json(ready_made.metadata)["user"]),
                  starts.of(ready_made), call);
 }
 

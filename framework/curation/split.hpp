@@ -18,7 +18,11 @@ struct SplitRule {
   bool by_user = false;
   std::set<std::string, std::less<>> hold;
   std::optional<Time> hold_after;
+  std::string as_given;  // As JSON, with its defaults.
 };
+
+/// The id of the conversation that an example is from, as the split sees it.
+Text session_of(const Example& example);
 
 /// When each conversation of the ready-made examples began. No single example can tell.
 class ConversationStarts {

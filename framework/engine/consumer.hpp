@@ -32,6 +32,8 @@ class Consumer {
   }
   /// Called before each pass over the sources. It forgets all that an earlier one gave it.
   virtual void start() = 0;
+  /// Called after each whole pass. True asks for another, over the same examples.
+  virtual bool needs_another_pass() { return false; }
   /// Safe from several threads.
   virtual std::unique_ptr<Lane> open_lane() = 0;
 };

@@ -14,7 +14,8 @@ bool is_selected(const emend_selection& selection) {
 
 }  // namespace
 
-Curator::Curator(const Pipeline& pipeline) : sorter_(pipeline.sorter) {
+Curator::Curator(const Pipeline& pipeline)
+    : sorter_(pipeline.sorter), has_disliked_(pipeline.has_set(EMEND_SET_DISLIKED)) {
   for (const Step& policy : pipeline.policies) policies_.emplace_back(policy);
   if (pipeline.split) splitter_.emplace(*pipeline.split);
 }
@@ -66,6 +67,7 @@ void Curator::sort(Batch& batch) {
   for (const Session* session : sessions_) {
     for (const Turn& turn : session->turns) {
       if (turn.status != EMEND_TURN_COMPLETED) *decision = {{}, &kNotCompleted};
+      if (!has_disliked_) decision->sets[EMEND_SET_DISLIKED] = {};
       if (decision->left_out == nullptr) decision->left_out = &kNotSelected;
       if (std::ranges::any_of(decision->sets, is_selected)) decision->left_out = nullptr;
       ++decision;

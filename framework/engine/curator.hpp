@@ -31,6 +31,7 @@ class Curator {
   void apply(const Instance& policy, Batch& batch);
 
   Instance sorter_;
+  bool has_disliked_;
   std::vector<Instance> policies_;
   std::optional<Splitter> splitter_;
   ExampleMaker maker_;

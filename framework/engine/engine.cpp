@@ -61,7 +61,7 @@ class Engine {
 
   Report run() && {
     run_pass();
-    if (only_surveying_.exchange(false)) {
+    while (only_surveying_.exchange(false) || consumer_.needs_another_pass()) {
       progress_.is_second_pass = true;
       run_pass();
       if (batches_taken_ != index_.batch_count()) throw_source_changed();

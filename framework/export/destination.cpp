@@ -22,9 +22,9 @@ Destination::Destination(const ExportStep& step, Staging& staging, OutputGuard& 
       staging_(&staging),
       guard_(&guard),
       name_(std::filesystem::path(step.path).filename()),
-      main_(staging.create(step.path)) {
+      main_(staging.create(step.path), step.needs_digests) {
   if (step.provenance == Provenance::kSidecar) {
-    provenance_.emplace(staging.create(step.provenance_path()));
+    provenance_.emplace(staging.create(step.provenance_path()), step.needs_digests);
   } else {
     staging.remove(step.provenance_path());  // It would describe other rows.
   }
@@ -48,10 +48,12 @@ Destination::Writes Destination::accept(const EncodedRows& rows) {
   return {provenance};
 }
 
-void Destination::finish() {
+std::vector<WrittenFile> Destination::finish() {
   invoke(step_->plugin->format.finish);
-  main_.finish();
-  for (auto& [name, file] : further_) file.finish();
+  std::vector files{main_.finish()};
+  if (provenance_) files.push_back(provenance_->finish());
+  for (auto& [name, file] : further_) files.push_back(file.finish());
+  return files;
 }
 
 emend_status Destination::write(emend_call* call, emend_string name, emend_string bytes) noexcept {
@@ -69,7 +71,8 @@ OutputFile& Destination::file_named(std::string_view name) {
   }
   const std::string path = std::filesystem::path(step_->path).replace_filename(name);
   guard_->claim(path, step_->where);
-  return further_.emplace(name, OutputFile(staging_->create(path))).first->second;
+  return further_.emplace(name, OutputFile(staging_->create(path), step_->needs_digests))
+      .first->second;
 }
 
 }  // namespace emend::host

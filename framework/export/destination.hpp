@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "framework/base/staging.hpp"
 #include "framework/export/encoder.hpp"
@@ -21,7 +22,8 @@ class Destination {
 
   /// `rows` must stay as it is until the writes have been performed.
   [[nodiscard]] Writes accept(const EncodedRows& rows);
-  void finish();
+  /// The export's own file comes first.
+  std::vector<WrittenFile> finish();
 
   [[nodiscard]] const Fingerprint& fingerprint() const { return fingerprint_; }
 

@@ -25,7 +25,7 @@ std::string commonest(const Counts& counts) {
 std::string explain_empty(const ExportStep& step, const ExportResult& result,
                           const Report& report) {
   if (result.refused > 0)
-    return "the format refused every example, such as " + result.first_refusal;
+    return "the format refused every example, such as " + result.first_refusals.front();
   if (report.turns == 0 && report.ready_made == 0) {
     return report.skipped > 0
                ? "its records were skipped as bad; check that \"use\" names the right source"

@@ -1,5 +1,6 @@
 #include "framework/export/encoder.hpp"
 
+#include <algorithm>
 #include <span>
 
 namespace emend::host {
@@ -51,24 +52,21 @@ void Encoder::select(Batch& batch) {
     examples_.push_back(example);
     origins_.push_back(batch.origins[i]);
   }
-  const auto check = format_.plugin().format.check;
-  if (check == nullptr || examples_.empty()) return;
+  check(format_, format_.plugin().format.check, batch);
+}
 
+void Encoder::check(const Instance& plugin, decltype(emend_format::check) function, Batch& batch) {
+  if (function == nullptr || examples_.empty()) return;
   const auto verdicts = batch.call.services().make_array<emend_string>(examples_.size());
   const emend_check_batch request{
       sizeof request, {examples_.data(), examples_.size()}, verdicts.data()};
-  batch.invoke(format_, check, &request, examples_.size(),
+  batch.invoke(plugin, function, &request, examples_.size(),
                [this](std::size_t i) { return origins_[i]; });
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < verdicts.size(); ++i) {
-    if (verdicts[i].size > 0) {
-      refusals.push_back({examples_[i]->id, origins_[i], view(verdicts[i])});
-    } else {
-      examples_[kept] = examples_[i];
-      origins_[kept++] = origins_[i];
-    }
-  }
-  examples_.resize(kept);
+  keep_if([this, next = verdicts.begin()](const Example& example, std::size_t record) mutable {
+    const std::string_view why = view(*next++);
+    if (!why.empty()) refusals.push_back({example.id, record, why});
+    return why.empty();
+  });
 }
 
 void Encoder::encode(Batch& batch, const std::function<void()>& drain) {
@@ -84,11 +82,11 @@ void Encoder::encode_slice(Batch& batch, std::size_t first, std::size_t count) {
   std::size_t start = rows.bytes.size;
   rows.ends.resize(rows.ends.size() + count);
   const std::span<std::size_t> ends = std::span(rows.ends).last(count);
-  const emend_encode_batch request{sizeof request,
-                                   {&examples_[first], count},
-                                   &rows.bytes,
-                                   ends.data(),
-                                   step_->provenance == Provenance::kInline ? 1U : 0U};
+  const auto row_counts = batch.call.services().make_array<std::uint32_t>(count);
+  const emend_encode_batch request{
+      sizeof request,    {&examples_[first], count},
+      &rows.bytes,       ends.data(),
+      row_counts.data(), step_->provenance == Provenance::kInline ? 1U : 0U};
   batch.invoke(format_, format_.plugin().format.encode, &request, count,
                [&](std::size_t i) { return origins_[first + i]; });
 
@@ -97,9 +95,12 @@ void Encoder::encode_slice(Batch& batch, std::size_t first, std::size_t count) {
       throw PluginFailure(format_.plugin(), {"did not say where each of its rows ends"});
     }
     const Example& example = *examples_[first + i];
-    rows.fingerprint.add(example.id, rows.bytes.bytes().substr(start, ends[i] - start));
-    if (step_->provenance == Provenance::kSidecar)
+    const std::uint32_t row_count = std::max(row_counts[i], 1U);
+    rows.fingerprint.add(example.id, rows.bytes.bytes().substr(start, ends[i] - start), row_count);
+    for (std::uint32_t row = 0; row < row_count && step_->provenance == Provenance::kSidecar;
+         ++row) {
       write_provenance(example, rows.provenance.writer());
+    }
   }
 }
 

@@ -35,6 +35,24 @@ class Encoder {
 
   /// Picks the examples that the export takes, and sets aside those that its format refuses.
   void select(Batch& batch);
+  /// Sets aside those that a plugin refuses too.
+  void check(const Instance& plugin, decltype(emend_format::check) function, Batch& batch);
+
+  /// Keeps those for which `keeps(example, record)` is true.
+  template <class Predicate>
+  void keep_if(Predicate keeps) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < examples_.size(); ++i) {
+      if (!keeps(*examples_[i], origins_[i])) continue;
+      examples_[kept] = examples_[i];
+      origins_[kept++] = origins_[i];
+    }
+    examples_.resize(kept);
+    origins_.resize(kept);
+  }
+
+  [[nodiscard]] const std::vector<const Example*>& examples() const { return examples_; }
+
   /// Encodes them. When `rows` has grown large it calls `drain`, which must clear it.
   void encode(Batch& batch, const std::function<void()>& drain);
 

@@ -5,14 +5,16 @@
 #include <vector>
 
 #include "framework/engine/engine.hpp"
+#include "framework/export/output_file.hpp"
 
 namespace emend::host {
 
 struct ExportResult {
   std::uint64_t rows = 0;
   std::uint64_t refused = 0;
-  std::string first_refusal;
+  std::vector<std::string> first_refusals;
   std::string fingerprint;
+  std::vector<WrittenFile> files;
 };
 
 struct ExportReport : Report {

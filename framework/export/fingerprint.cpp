@@ -16,13 +16,13 @@ Hash128 hash_words(const std::array<std::uint64_t, N>& words) {
 
 }  // namespace
 
-void Fingerprint::add(Text id, std::string_view row) {
+void Fingerprint::add(Text id, std::string_view rows, std::uint32_t row_count) {
   const Hash128 of_id = hash_bytes(escaped(id));
-  const Hash128 of_row = hash_bytes(row);
+  const Hash128 of_row = hash_bytes(rows);
   const Hash128 both = hash_words(std::array{of_id.low, of_id.high, of_row.low, of_row.high});
   low_ += both.low;
   high_ += both.high;
-  ++rows_;
+  rows_ += row_count;
 }
 
 void Fingerprint::add(const Fingerprint& more) {

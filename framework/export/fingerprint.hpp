@@ -11,7 +11,8 @@ namespace emend::host {
 /// Identifies a collection of rows and their ids, in any order: it sums a hash of each.
 class Fingerprint {
  public:
-  void add(Text id, std::string_view row);
+  /// Adds all of one example's rows.
+  void add(Text id, std::string_view rows, std::uint32_t row_count);
   void add(const Fingerprint& more);
 
   [[nodiscard]] std::uint64_t rows() const { return rows_; }

@@ -4,12 +4,18 @@
 
 namespace emend::host {
 
+OutputFile::OutputFile(const File& file, bool needs_digest)
+    : file_(&file), compressor_(Compressor::for_path(file.name())) {
+  if (needs_digest) digest_.emplace();
+}
+
 PendingWrite OutputFile::reserve(std::string_view bytes) {
   if (compressor_) {
     append(bytes);
     return {};
   }
   write_gathered();
+  if (digest_) digest_->add(bytes);
   return {file_, std::exchange(size_, size_ + bytes.size()), bytes};
 }
 
@@ -23,12 +29,14 @@ void OutputFile::append(std::string_view bytes) {
   if (gathered_.size >= kWorthWriting) write_gathered();
 }
 
-void OutputFile::finish() {
+WrittenFile OutputFile::finish() {
   if (compressor_) compressor_->compress({}, true, gathered_);
   write_gathered();
+  return {file_->name(), size_, digest_ ? digest_->finish_as_hex() : ""};
 }
 
 void OutputFile::write_gathered() {
+  if (digest_) digest_->add(gathered_.bytes());
   file_->write_at(size_, gathered_.bytes());
   size_ += std::exchange(gathered_.size, 0);
 }

@@ -33,7 +33,7 @@ struct Problem {
 
   /// `field: message`
   [[nodiscard]] std::string what() const {
-    const std::string text = field.empty() ? message : field + ": " + message;
+    std::string text = field.empty() ? message : field + ": " + message;
     if (place.element == 0) return text;
     // A whole array may be on one line.
     const std::size_t end = std::min(text.find('\n'), text.size());

@@ -82,6 +82,7 @@ class ExplainLane : public Lane {
       explanation.split = Splitter(*pipeline_->split).side_of(*item.session, call);
     if (decision.left_out != nullptr) explanation.left_out = ruling(decision.left_out, sorter);
     for (std::uint32_t set = 0; set < std::size(decision.sets); ++set) {
+      if (!pipeline_->has_set(set)) continue;
       const emend_selection& selection = decision.sets[set];
       explanation.sets.push_back(
           {set, selection.expected != nullptr || selection.rejected != nullptr,

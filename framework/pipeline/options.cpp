@@ -1,5 +1,6 @@
 #include "framework/pipeline/options.hpp"
 
+#include <array>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
@@ -30,6 +31,20 @@ constexpr std::string_view kFormatKeys = R"({
   "provenance": {"enum": ["sidecar", "inline", "none"], "default": "sidecar",
     "description": "Where each row's metadata goes: to PATH.provenance, into the row, or nowhere."}})";
 
+constexpr std::string_view kTrainerKeys = R"({
+  "model": {"type": "string", "minLength": 1,
+    "description": "The model to start from."},
+  "method": {"enum": ["sft", "dpo", "orpo", "kto"], "default": "sft",
+    "description": "sft learns the conversation set, and the others the preference set."},
+  "tuning": {"enum": ["lora", "qlora", "full"], "default": "lora",
+    "description": "Whether to train an adapter, one on 4-bit weights, or the whole model."},
+  "format": {"type": ["string", "object"],
+    "description": "The format to freeze in: a name, or {use, set, ...} with its options."},
+  "sample": {"type": "object", "default": {},
+    "description": "{limit, by, seed}: at most this many train examples, by tags, target or model."},
+  "launcher": {"type": "object", "default": {"use": "local"},
+    "description": "Where the program runs: {use: local or slurm, nodes, gpus, ...}."}})";
+
 json::object own_schema(const Plugin& plugin) {
   if (plugin.about.options_schema == nullptr) return {};
   boost::system::error_code error;
@@ -40,6 +55,9 @@ json::object own_schema(const Plugin& plugin) {
   return schema.get_object();
 }
 
+/// The keys that the host cannot do without. It reads them even if the plugin declares them too.
+bool is_essential(std::string_view key) { return key == "path" || key == "model"; }
+
 json::object host_schema(const Plugin& plugin) {
   json::object keys;
   if (plugin.role == Role::kSource) {
@@ -48,6 +66,9 @@ json::object host_schema(const Plugin& plugin) {
   } else if (plugin.role == Role::kFormat) {
     keys = json::parse(kFormatKeys).as_object();
     keys["set"].as_object()["default"] = kSetNames.at(plugin.format.default_set);
+  } else if (plugin.role == Role::kTrainer) {
+    keys = json::parse(kTrainerKeys).as_object();
+    if ((plugin.trainer.flags & EMEND_TRAINER_PROGRAM) == 0) keys.erase("launcher");
   }
   return {{"properties", keys}};
 }
@@ -61,9 +82,11 @@ json::object schema_of(const Plugin& plugin) {
   for (const auto& [key, property] : properties_of(host)) properties.emplace(key, property);
   schema["properties"] = properties;
   schema.emplace("additionalProperties", false);
-  if (properties_of(host).contains("path")) {
+  for (const auto& property : properties_of(host)) {
+    if (!is_essential(property.key())) continue;
     json::value& required = schema["required"];
-    (required.is_array() ? required.get_array() : required.emplace_array()).emplace_back("path");
+    (required.is_array() ? required.get_array() : required.emplace_array())
+        .emplace_back(property.key());
   }
   return schema;
 }
@@ -86,7 +109,7 @@ ConfiguredStep configure(const json::value& entry, Role role, Registry& registry
   given.erase("use");
   require_valid(given, schema_of(*plugin), where, plugin->title());
 
-  // A key that the plugin declares is the plugin's. Only `path` can be both's.
+  // A key that the plugin declares is the plugin's.
   const json::object own = own_schema(*plugin);
   const json::object host = host_schema(*plugin);
   json::object for_plugin;
@@ -94,12 +117,31 @@ ConfiguredStep configure(const json::value& entry, Role role, Registry& registry
   for (const auto& [key, value] : given) {
     const bool is_own = properties_of(own).contains(key) || !properties_of(host).contains(key);
     if (is_own) for_plugin[key] = value;
-    if (properties_of(host).contains(key) && (!is_own || key == "path")) for_host[key] = value;
+    if (properties_of(host).contains(key) && (!is_own || is_essential(key))) for_host[key] = value;
   }
   require_valid(for_host, host, where, plugin->title());
   const Step step{plugin, json::serialize(with_defaults(for_plugin, own)), folder, where};
-  const Instance trial(step);
-  return {step, with_defaults(for_host, host)};
+  return {step, with_defaults(for_host, host), std::make_shared<Instance>(step)};
+}
+
+ExportStep to_export(const ConfiguredStep& format) {
+  const json::object& options = format.host_options;
+  const emend_format& table = format.step.plugin->format;
+  ExportStep target{format.step};
+  target.path = options.at("path").as_string();
+  target.set = index_of(kSetNames, options.at("set"));
+  target.skips_refused = options.at("incompatible") == "skip";
+  target.takes_disliked =
+      table.takes_disliked != nullptr && table.takes_disliked(format.instance->state()) != 0;
+  target.provenance = static_cast<Provenance>(
+      index_of(std::array{"sidecar", "inline", "none"}, options.at("provenance")));
+  if ((table.flags & EMEND_FORMAT_OWN_PROVENANCE) != 0) target.provenance = Provenance::kNone;
+  if (target.provenance == Provenance::kInline &&
+      (table.flags & EMEND_FORMAT_INLINE_PROVENANCE) == 0) {
+    throw UsageError(target.where + "/provenance: " + target.plugin->title() +
+                     " cannot put metadata in its rows");
+  }
+  return target;
 }
 
 }  // namespace emend::host

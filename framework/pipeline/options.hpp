@@ -2,9 +2,10 @@
 #pragma once
 
 #include <boost/json/value.hpp>
+#include <memory>
 #include <string>
 
-#include "framework/plugins/instance.hpp"
+#include "framework/pipeline/pipeline.hpp"
 
 namespace emend::host {
 
@@ -14,10 +15,14 @@ boost::json::object schema_of(const Plugin& plugin);
 struct ConfiguredStep {
   Step step;
   boost::json::object host_options;  // With their defaults.
+  std::shared_ptr<Instance> instance;
 };
 
 /// Finds the plugin that an entry names, and checks the entry, also by creating an instance.
 ConfiguredStep configure(const boost::json::value& entry, Role role, Registry& registry,
                          const std::string& folder, const std::string& where);
+
+/// All but the split, and with the path as it was given.
+ExportStep to_export(const ConfiguredStep& format);
 
 }  // namespace emend::host

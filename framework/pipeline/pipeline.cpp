@@ -44,19 +44,6 @@ constexpr std::string_view kSplitSchema = R"({
     "hold": {"type": "array", "default": [], "items": {"type": ["string", "integer"]}},
     "holdAfter": {"type": ["string", "number"]}}})";
 
-json::object checked(const json::value& section, std::string_view schema_text,
-                     const std::string& where, const std::string& title) {
-  const json::object schema = json::parse(schema_text).as_object();
-  json::object complete = with_defaults(section.as_object(), schema);
-  require_valid(complete, schema, where, title);
-  return complete;
-}
-
-template <class Names>
-std::uint32_t index_of(const Names& names, const json::value& name) {
-  return static_cast<std::uint32_t>(std::ranges::find(names, plain_text(name)) - names.begin());
-}
-
 Time read_hold_after(const json::value& value, const std::string& where) {
   const std::string given = plain_text(value);
   const bool is_date = given.size() == std::string_view("2026-10-14").size();
@@ -75,6 +62,7 @@ SplitRule read_split(const json::value& section, const std::string& where) {
   if (std::abs(split.at("train").to_number<double>() + rule.test + rule.heldout - 1) > 1e-9) {
     throw UsageError(where + ": train, test and heldout must sum to 1");
   }
+  rule.as_given = plain_text(split);
   rule.seed = plain_text(split.at("seed"));
   rule.by_user = split.at("by") == "user";
   for (const json::value& id : split.at("hold").as_array()) rule.hold.insert(plain_text(id));
@@ -95,7 +83,7 @@ class Loader {
     pipeline_.registry = std::make_shared<Registry>();
   }
 
-  Pipeline load() && {
+  Pipeline load(bool reads_sources) && {
     for_each("plugins", &Loader::add_plugins);
     for_each("sources", &Loader::add_source);
     for_each("curate", &Loader::add_policy);
@@ -105,8 +93,11 @@ class Loader {
       pipeline_.split = read_split(document_.at("split"), where_ + "/split");
     for_each("exports", &Loader::add_export);
     require_no_leak();
-    for (SourceStep& source : pipeline_.sources) find_files(source);
-    require_writable_exports(pipeline_);
+    if (document_.contains("train")) pipeline_.train = plain_text(document_.at("train"));
+    if (reads_sources) {
+      for (SourceStep& source : pipeline_.sources) find_files(source);
+      require_writable_exports(pipeline_);
+    }
     return std::move(pipeline_);
   }
 
@@ -132,7 +123,7 @@ class Loader {
   }
 
   void add_source(const json::value& entry, const std::string& where) {
-    const auto [common, options] = step(entry, Role::kSource, where);
+    const auto [common, options, instance] = step(entry, Role::kSource, where);
     SourceStep& source = pipeline_.sources.emplace_back(SourceStep{common});
     source.id_prefix = plain_text(options.at("idPrefix"));
     source.skips_bad_records = options.at("onError") == "skip";
@@ -167,13 +158,12 @@ class Loader {
   }
 
   void add_export(const json::value& entry, const std::string& where) {
-    const auto [common, options] = step(entry, Role::kFormat, where);
-    ExportStep& target = pipeline_.exports.emplace_back(ExportStep{common});
+    const ConfiguredStep format = step(entry, Role::kFormat, where);
+    const json::object& options = format.host_options;
+    ExportStep& target = pipeline_.exports.emplace_back(to_export(format));
     if (options.at("path") == kStandardInput)
       throw UsageError(where + "/path: must name a file; an export cannot go to standard output");
-    target.path = pipeline_.folder / plain_text(options.at("path"));
-    target.set = index_of(kSetNames, options.at("set"));
-    target.skips_refused = options.at("incompatible") == "skip";
+    target.path = pipeline_.folder / target.path;
 
     if (pipeline_.split)
       target.split = target.set == EMEND_SET_EVAL ? EMEND_SPLIT_HELDOUT : EMEND_SPLIT_TRAIN;
@@ -184,15 +174,6 @@ class Loader {
     }
     if (!pipeline_.split && target.split != EMEND_SPLIT_ALL) {
       throw UsageError(where + R"(/split: must be "all", as the pipeline has no "split" section)");
-    }
-
-    const std::uint32_t flags = target.plugin->format.flags;
-    target.provenance = static_cast<Provenance>(
-        index_of(std::array{"sidecar", "inline", "none"}, options.at("provenance")));
-    if ((flags & EMEND_FORMAT_OWN_PROVENANCE) != 0) target.provenance = Provenance::kNone;
-    if (target.provenance == Provenance::kInline && (flags & EMEND_FORMAT_INLINE_PROVENANCE) == 0) {
-      throw UsageError(where + "/provenance: " + target.plugin->title() +
-                       " cannot put metadata in its rows");
     }
   }
 
@@ -216,6 +197,12 @@ class Loader {
 
 }  // namespace
 
-Pipeline load_pipeline(const PipelineRequest& request) { return Loader(request).load(); }
+Pipeline load_pipeline(const PipelineRequest& request) {
+  return Loader(request).load(request.reads_sources);
+}
+
+bool Pipeline::has_set(std::uint32_t set) const {
+  return set != EMEND_SET_DISLIKED || std::ranges::any_of(exports, &ExportStep::takes_disliked);
+}
 
 }  // namespace emend::host

@@ -28,10 +28,13 @@ struct ExportStep : Step {
   std::uint32_t split = EMEND_SPLIT_ALL;
   Provenance provenance = Provenance::kSidecar;
   bool skips_refused = false;
+  bool takes_disliked = false;
+  bool needs_digests = false;
 
   [[nodiscard]] std::string provenance_path() const { return path + ".provenance"; }
   [[nodiscard]] bool takes_set(std::uint32_t other) const {
-    return other == set || other == EMEND_SET_READY_MADE;
+    return other == set || other == EMEND_SET_READY_MADE ||
+           (other == EMEND_SET_DISLIKED && takes_disliked);
   }
   [[nodiscard]] bool takes_split(std::uint32_t other) const {
     return other == split || split == EMEND_SPLIT_ALL;
@@ -49,6 +52,9 @@ struct Pipeline {
   std::vector<Step> policies;
   std::optional<SplitRule> split;
   std::vector<ExportStep> exports;
+  std::string train;  // That section as JSON, checked only by the commands that use it; or empty.
+
+  [[nodiscard]] bool has_set(std::uint32_t set) const;
 };
 
 /// What a user gives to name a pipeline.
@@ -57,6 +63,7 @@ struct PipelineRequest {
   std::vector<std::string> from;  // SOURCE:PATH; these replace the file's sources.
   std::vector<std::string> to;    // FORMAT:PATH; these replace its exports.
   std::vector<std::string> set;   // KEY.PATH=VALUE
+  bool reads_sources = true;      // If not, their files need not exist.
 };
 
 /// Throws `UsageError`.

@@ -3,14 +3,15 @@
 #include <rapidjson/schema.h>
 
 #include <algorithm>
+#include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 #include <map>
 #include <span>
-#include <sstream>
 #include <vector>
 
 #include "framework/base/errors.hpp"
 #include "framework/base/wording.hpp"
+#include "framework/json/print.hpp"
 
 namespace emend::host {
 namespace {
@@ -60,11 +61,8 @@ std::string explain(const std::string& keyword, const json::value& rule, const j
   if (keyword == "enum")
     return "must be one of: " + join(plain_texts(rule)) +
            did_you_mean(plain_text(value), plain_texts(rule));
-  if (keyword == "minimum" || keyword == "maximum") {
-    std::ostringstream bound;
-    bound << rule.to_number<double>();
-    return "is out of range: the " + keyword + " is " + bound.str();
-  }
+  if (keyword == "minimum" || keyword == "maximum")
+    return "is out of range: the " + keyword + " is " + print(rule);
   if ((keyword == "minLength" || keyword == "minItems") && rule == 1) return "must not be empty";
   if (keyword == "required") {
     for (const std::string& key : plain_texts(rule)) {
@@ -84,7 +82,7 @@ rapidjson::Document to_rapidjson(const json::value& value) {
 }  // namespace
 
 std::string plain_text(const json::value& value) {
-  return value.is_string() ? std::string(value.get_string()) : json::serialize(value);
+  return value.is_string() ? std::string(value.get_string()) : print(value);
 }
 
 std::vector<std::string> plain_texts(const json::value& one_or_list) {
@@ -120,6 +118,14 @@ void require_valid(const json::value& value, const json::object& schema, const s
   const json::value* rule = broken.if_contains(keyword);
   throw UsageError(at(fault.pointer) +
                    explain(keyword, rule != nullptr ? *rule : json::value(), *fault.value));
+}
+
+json::object checked(const json::value& section, std::string_view schema_text,
+                     const std::string& where, const std::string& title) {
+  const json::object schema = json::parse(schema_text).as_object();
+  json::object complete = with_defaults(section.as_object(), schema);
+  require_valid(complete, schema, where, title);
+  return complete;
 }
 
 json::object with_defaults(const json::object& given, const json::object& schema) {

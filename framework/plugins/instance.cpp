@@ -12,10 +12,10 @@ Instance::Instance(const Step& step)
   creation_->plugin = plugin_->about.name;
   const emend_json* options = creation_->parser.parse_copy(step.options, creation_->arena);
   if (options == nullptr) throw UsageError(step.where + ": the options are not valid UTF-8 JSON");
-  const std::string_view folder = escaped(creation_->services().keep(step.folder));
+  const emend_string folder = creation_->services().keep_bytes(step.folder);
   try {
     void* state = nullptr;
-    settle(plugin_->about.create(creation_.get(), options, abi_string(folder), &state), *creation_);
+    settle(plugin_->about.create(creation_.get(), options, folder, &state), *creation_);
     state_.reset(state);
   } catch (const PluginFailure& failure) {
     const PluginProblem& problem = failure.problem;

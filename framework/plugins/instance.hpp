@@ -32,6 +32,7 @@ class Instance {
   explicit Instance(const Step& step);
 
   [[nodiscard]] const Plugin& plugin() const { return *plugin_; }
+  [[nodiscard]] void* state() const { return state_.get(); }
 
   /// Calls one of the plugin's functions. Throws `PluginFailure`, or what a service threw.
   template <class Function, class... Arguments>

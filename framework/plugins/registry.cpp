@@ -18,9 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 3> kRoleIds{EMEND_SOURCE_ROLE, EMEND_POLICY_ROLE,
-                                                   EMEND_FORMAT_ROLE};
-constexpr std::array kRoleWords{"source", "policy", "format"};
+constexpr std::array<std::string_view, 4> kRoleIds{EMEND_SOURCE_ROLE, EMEND_POLICY_ROLE,
+                                                   EMEND_FORMAT_ROLE, EMEND_TRAINER_ROLE};
+constexpr std::array kRoleWords{"source", "policy", "format", "trainer"};
 
 struct NameInUse : UsageError {
   using UsageError::UsageError;
@@ -45,6 +45,12 @@ bool take_table(Plugin& plugin) {
     case Role::kFormat:
       plugin.format = copy_sized<emend_format>(plugin.about.table);
       return plugin.format.encode != nullptr && plugin.format.default_set <= EMEND_SET_EVAL;
+    case Role::kTrainer: {
+      const emend_trainer& table = plugin.trainer = copy_sized<emend_trainer>(plugin.about.table);
+      const bool follows =
+          table.poll != nullptr && table.cancel != nullptr && table.fetch != nullptr;
+      return table.submit != nullptr && (follows || (table.flags & EMEND_TRAINER_PROGRAM) != 0);
+    }
   }
   return false;
 }

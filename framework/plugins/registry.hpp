@@ -11,7 +11,7 @@
 
 namespace emend::host {
 
-enum class Role { kSource, kPolicy, kFormat };
+enum class Role { kSource, kPolicy, kFormat, kTrainer };
 
 std::string role_name(Role role);
 
@@ -24,6 +24,7 @@ struct Plugin {
   emend_source source;
   emend_policy policy;
   emend_format format;
+  emend_trainer trainer;
 
   /// As in `policy "feedback"`.
   [[nodiscard]] std::string title() const;

@@ -48,7 +48,7 @@ struct emend_call {
 
   // Of the call in progress.
   const char* plugin = "";
-  void* counterpart = nullptr;  // What is behind its `emend_feed` or `emend_files`.
+  void* counterpart = nullptr;  // What is behind its `emend_feed`, `emend_files` or `emend_job`.
   std::optional<emend::host::PluginProblem> failure;
   std::exception_ptr host_failure;
 

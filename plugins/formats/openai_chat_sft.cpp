@@ -1,13 +1,11 @@
-#include "emend/format.hpp"
-#include "support/format_options.hpp"
-#include "support/write_messages.hpp"
+#include "support/chat_format.hpp"
 
 namespace emend {
 namespace {
 
 using support::Weight;
 
-class OpenaiChatSft : public JsonLinesFormat {
+class OpenaiChatSft : public support::ChatFormat {
  public:
   static constexpr About kAbout{
       .name = "openai_chat_sft",
@@ -15,43 +13,41 @@ class OpenaiChatSft : public JsonLinesFormat {
       .options = R"({"properties": {
         "weights": {"type": "boolean", "default": true,
           "description": "Put weight 0 on the assistant messages before the target, so that they are not learned."},
+        "everyWeight": {"type": "boolean", "default": false,
+          "description": "Put a weight on every message, for services that state no default."},
         "learnSteps": {"type": "boolean", "default": false,
           "description": "Also teach the tool calls of a turn whose original reply is the target."},
       )" EMEND_ALTERNATE_OPTION "," EMEND_REASONING_OPTION "}}"};
 
   explicit OpenaiChatSft(const Setup& setup)
-      : weights_(setup.options["weights"].boolean()),
-        learn_steps_(setup.options["learnSteps"].boolean()),
-        alternate_(setup.options["alternate"].boolean()),
-        reasoning_(setup.options["reasoning"].boolean()) {}
-
-  static std::string_view check(const Example& example, const Call&) {
-    return support::check_chat(example);
-  }
+      : ChatFormat(setup),
+        weights_(setup.options["weights"].boolean()),
+        every_weight_(setup.options["everyWeight"].boolean()),
+        learn_steps_(setup.options["learnSteps"].boolean()) {}
 
   void encode(const Example& example, Writer& row, const Call&) const {
     const Input& input = example.input;
     const auto* first_step = end(input.messages) - (learn_steps_ ? input.approved_steps : 0);
     row.raw(R"("messages":[)");
-    support::for_each_run(input.messages, alternate_, ",", row, [&](support::Messages run) {
+    support::for_each_run(input.messages, alternate(), ",", row, [&](support::Messages run) {
       const bool taught = run.data() >= first_step && run.front()->tool_calls.size > 0;
       support::write_run(run, {weight(taught)}, row);
     });
     if (input.messages.size > 0) row.raw(",");
-    support::write_message(*example.expected.message, {weight(true), reasoning_}, row);
+    support::write_message(*example.expected.message, {weight(true), reasoning()}, row);
     support::write_tools_member(input, row.raw("]"));
   }
 
  private:
   [[nodiscard]] Weight weight(bool taught) const {
     if (!weights_) return Weight::kOmit;
-    return taught ? Weight::kOwn : Weight::kOwnOrZero;
+    if (every_weight_) return taught ? Weight::kOne : Weight::kZero;
+    return taught ? Weight::kOwn : Weight::kAssistantZero;
   }
 
   bool weights_;
+  bool every_weight_;
   bool learn_steps_;
-  bool alternate_;
-  bool reasoning_;
 };
 
 }  // namespace

@@ -21,7 +21,7 @@ void flatten_message(const Message& message, Writer out) {
   if (message.tool_calls.size == 0) return;
   if (message.text.size > 0 || Json(message.parts).size() > 0) out.raw(kBlankLine);
   Buffer json;
-  write_tool_calls(message.tool_calls, json.writer());
+  write_tool_calls(message.tool_calls, {}, json.writer());
   out.nested(json.bytes());
 }
 

@@ -10,6 +10,17 @@ void write_member(std::string_view opening, Text text, Writer out) {
   if (present(text)) out.raw(opening).string(text);
 }
 
+void write_weight(const Message& message, Weight weight, Writer out) {
+  if (weight != Weight::kOmit && message.weight != nullptr) {
+    out.raw(R"(,"weight":)").json(message.weight);
+  } else if (weight == Weight::kZero ||
+             (weight == Weight::kAssistantZero && message.role == EMEND_ROLE_ASSISTANT)) {
+    out.raw(R"(,"weight":0)");
+  } else if (weight == Weight::kOne) {
+    out.raw(R"(,"weight":1)");
+  }
+}
+
 void write_as_parts(Messages run, Writer out) {
   std::string_view separator;
   out.raw("[");
@@ -26,12 +37,14 @@ void write_as_parts(Messages run, Writer out) {
 
 }  // namespace
 
-void write_tool_calls(emend_tool_call_list calls, Writer out) {
-  const auto write_call = [&out](const ToolCall& call) {
+void write_tool_calls(emend_tool_call_list calls, MessageStyle style, Writer out) {
+  const auto write_call = [&out, parser = style.parse_arguments](const ToolCall& call) {
     out.raw("{");
     if (present(call.id)) out.raw(R"("id":)").string(call.id).raw(",");
     out.raw(R"("type":"function","function":{"name":)").string(call.name);
-    out.raw(R"(,"arguments":)").string(call.arguments).raw("}}");
+    const Json parsed = parser != nullptr ? parser->parse(parser->decode(call.arguments)) : Json();
+    out.raw(R"(,"arguments":)");
+    (parsed.is_object() ? out.json(parsed) : out.string(call.arguments)).raw("}}");
   };
   out.raw("[").joined(calls, write_call).raw("]");
 }
@@ -47,12 +60,8 @@ void write_message(const Message& message, MessageStyle style, Writer out) {
     out.raw(R"(,"content":)").string(message.text);
   }
   if (message.tool_calls.size > 0)
-    write_tool_calls(message.tool_calls, out.raw(R"(,"tool_calls":)"));
-  if (style.weight != Weight::kOmit && message.weight != nullptr) {
-    out.raw(R"(,"weight":)").json(message.weight);
-  } else if (style.weight == Weight::kOwnOrZero && message.role == EMEND_ROLE_ASSISTANT) {
-    out.raw(R"(,"weight":0)");
-  }
+    write_tool_calls(message.tool_calls, style, out.raw(R"(,"tool_calls":)"));
+  write_weight(message, style.weight, out);
   out.raw("}");
 }
 
@@ -65,28 +74,19 @@ void write_run(Messages run, MessageStyle style, Writer out) {
     const auto write_text = [&out](const Message* message) { out.raw(escaped(message->text)); };
     out.raw("\"").joined(run, write_text, R"(\n\n)").raw("\"");
   }
+  write_weight(*run.front(), style.weight, out);
   out.raw("}");
 }
 
-void write_prompt(MessageList context, bool alternate, Writer out) {
+void write_prompt(MessageList context, bool alternate, MessageStyle style, Writer out) {
+  style.reasoning = false;
   for_each_run(context, alternate, ",", out.raw("["),
-               [out](Messages run) { write_run(run, {}, out); });
+               [out, style](Messages run) { write_run(run, style, out); });
   out.raw("]");
 }
 
 void write_tools_member(const Input& input, Writer out) {
   if (Json(input.tools).size() > 0) out.raw(R"(,"tools":)").json(input.tools);
-}
-
-bool is_assistant_message(const Output& output) {
-  return output.message != nullptr && output.message->role == EMEND_ROLE_ASSISTANT;
-}
-
-std::string_view check_chat(const Example& example) {
-  if (example.input.type != EMEND_INPUT_CHAT) return "input must be chat";
-  if (!is_assistant_message(example.expected))
-    return "expectedOutput must be an assistant chat_message";
-  return {};
 }
 
 }  // namespace emend::support

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "emend/call.hpp"
 #include "emend/writer.hpp"
 
 namespace emend::support {
@@ -13,13 +14,16 @@ using Messages = std::span<const Message* const>;
 
 enum class Weight {
   kOmit,
-  kOwn,        // The message's own, if it has one.
-  kOwnOrZero,  // Likewise, but an assistant's without one gets 0.
+  kOwn,  // The message's own, if it has one. The others are for when it has none.
+  kAssistantZero,
+  kZero,
+  kOne,
 };
 
 struct MessageStyle {
   Weight weight = Weight::kOmit;
   bool reasoning = false;
+  const Call* parse_arguments = nullptr;  // If set, arguments that are a JSON object stay one.
 };
 
 void write_message(const Message& message, MessageStyle style, Writer out);
@@ -27,7 +31,7 @@ void write_message(const Message& message, MessageStyle style, Writer out);
 /// Writes a run of user messages as one, and a single message as `write_message` does.
 void write_run(Messages run, MessageStyle style, Writer out);
 
-void write_tool_calls(emend_tool_call_list calls, Writer out);
+void write_tool_calls(emend_tool_call_list calls, MessageStyle style, Writer out);
 
 /// Writes `,"tools":[...]`, or nothing if there are none.
 void write_tools_member(const Input& input, Writer out);
@@ -47,12 +51,7 @@ void for_each_run(MessageList list, bool alternate, std::string_view separator, 
   }
 }
 
-/// Writes a context as a JSON list, without weights or reasoning.
-void write_prompt(MessageList context, bool alternate, Writer out);
-
-/// Why the example is no chat that ends in an assistant's reply, or nothing.
-std::string_view check_chat(const Example& example);
-
-bool is_assistant_message(const Output& output);
+/// Writes a context as a JSON list, without its reasoning.
+void write_prompt(MessageList context, bool alternate, MessageStyle style, Writer out);
 
 }  // namespace emend::support

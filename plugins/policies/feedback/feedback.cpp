@@ -73,6 +73,11 @@ Selection expect_target(const Turn& turn, const Judgement& judgement, const Reas
           edited ? EMEND_TARGET_PREFERRED : EMEND_TARGET_ORIGINAL, 0};
 }
 
+Selection for_disliked(const Turn& turn, const Judgement& judgement) {
+  if (judgement.reason != &kRatedNegative) return none(*judgement.reason);
+  return {nullptr, turn.reply, &kRatedNegative, EMEND_TARGET_NONE, 0};
+}
+
 bool answered_the_same(const Turn& a, const Turn& b, const Call& call) {
   const auto tools = [](const Turn& turn) {
     return Json(turn.tools).size() > 0 ? turn.tools : nullptr;
@@ -125,8 +130,9 @@ class FeedbackPolicy : public Policy {
       const Selection conversation = for_conversation(turn, judgement, call);
       const Selection preference = for_preference(turn, judgement, call);
       const bool only_lost = conversation.reason == &kNoFeedback && turn.lost_to != nullptr;
-      decision = {{conversation, preference, for_eval(turn, judgement)},
-                  only_lost ? preference.reason : conversation.reason};
+      decision = {
+          {conversation, preference, for_eval(turn, judgement), for_disliked(turn, judgement)},
+          only_lost ? preference.reason : conversation.reason};
     }
   }
 
@@ -148,8 +154,7 @@ class FeedbackPolicy : public Policy {
     if (&why == &kRatedPositive)
       return positive_ ? expect_target(turn, judgement, why) : none(kPositiveOff);
     if (&why != &kRatedNegative) return none(why);
-    return negative_ ? Selection{nullptr, turn.reply, &why, EMEND_TARGET_NONE, 0}
-                     : none(kNegativeOff);
+    return negative_ ? for_disliked(turn, judgement) : none(kNegativeOff);
   }
 
   bool positive_;

@@ -19,5 +19,6 @@
 #include "emend/abi/policy.h"
 #include "emend/abi/session.h"
 #include "emend/abi/source.h"
+#include "emend/abi/trainer.h"
 
 #endif

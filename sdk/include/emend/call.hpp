@@ -58,9 +58,13 @@ class Call {
     return copies;
   }
 
+  [[nodiscard]] emend_string keep_bytes(std::string_view bytes) const {
+    return {copy(bytes).data(), bytes.size()};
+  }
+
   /// Copies bytes that are spelled as `Text` already.
   [[nodiscard]] Text keep(std::string_view spelled) const {
-    return {copy(spelled).data(), spelled.size()};
+    return verbatim(view(keep_bytes(spelled)));
   }
 
   /// Makes a `Text` of any UTF-8.

@@ -11,6 +11,23 @@
 
 namespace emend {
 
+namespace detail {
+
+template <class Plugin>
+emend_status check_batch(void* instance, emend_call* handle,
+                         const emend_check_batch* batch) noexcept {
+  return guarded<Plugin>(instance, handle,
+                         [batch](Plugin* plugin, const Call& call, std::size_t& item) {
+                           for (item = 0; item < batch->examples.size; ++item) {
+                             const auto refusal = plugin->check(*batch->examples.data[item], call);
+                             if (!std::string_view(refusal).empty())
+                               batch->refusals[item] = call.keep_bytes(refusal);
+                           }
+                         });
+}
+
+}  // namespace detail
+
 /// The files of one export; see `emend_files`.
 class Files {
  public:
@@ -34,7 +51,13 @@ class Files {
 ///     void begin(Files&);                                   // optional, as are the rest
 ///     void append(std::string_view row, Files&);
 ///     void finish(Files&);
+///     bool takes_disliked() const;
 ///     static constexpr std::uint32_t kDefaultSet = EMEND_SET_...;
+///
+/// One that writes several rows for an example has these in place of that `encode`:
+///
+///     std::uint32_t count_rows(const Example&, const Call&);  // at least 1
+///     void encode(const Example&, std::uint32_t index, Writer&, const Call&);
 class Format {
  public:
   static constexpr const char* kRole = EMEND_FORMAT_ROLE;
@@ -51,7 +74,12 @@ class Format {
     table.flags = Plugin::kFlags;
     table.default_set = Plugin::kDefaultSet;
     table.encode = &encode_batch<Plugin>;
-    if constexpr (requires { &Plugin::check; }) table.check = &check_batch<Plugin>;
+    if constexpr (requires { &Plugin::check; }) table.check = &detail::check_batch<Plugin>;
+    if constexpr (requires { &Plugin::takes_disliked; }) {
+      table.takes_disliked = [](void* instance) noexcept -> std::uint32_t {
+        return static_cast<Plugin*>(instance)->takes_disliked() ? 1 : 0;
+      };
+    }
     if constexpr (requires { &Plugin::append; }) table.append = &append_rows<Plugin>;
     if constexpr (requires { &Plugin::begin; }) {
       table.begin = [](void* instance, emend_call* call, const emend_files* files) noexcept {
@@ -70,19 +98,6 @@ class Format {
 
  private:
   template <class Plugin>
-  static emend_status check_batch(void* instance, emend_call* handle,
-                                  const emend_check_batch* batch) noexcept {
-    return detail::guarded<Plugin>(
-        instance, handle, [batch](Plugin* format, const Call& call, std::size_t& item) {
-          for (item = 0; item < batch->examples.size; ++item) {
-            const auto refusal = format->check(*batch->examples.data[item], call);
-            const std::string_view text(refusal);
-            if (!text.empty()) batch->refusals[item] = {call.copy(text).data(), text.size()};
-          }
-        });
-  }
-
-  template <class Plugin>
   static emend_status encode_batch(void* instance, emend_call* handle,
                                    const emend_encode_batch* batch) noexcept {
     return detail::guarded<Plugin>(
@@ -90,9 +105,18 @@ class Format {
           Writer row(*batch->rows);
           for (item = 0; item < batch->examples.size; ++item) {
             const Example& example = *batch->examples.data[item];
-            Plugin::open_row(row);
-            format->encode(example, row, call);
-            Plugin::close_row(example, batch->inline_provenance != 0, row);
+            std::uint32_t count = 1;
+            if constexpr (requires { &Plugin::count_rows; })
+              batch->row_counts[item] = count = format->count_rows(example, call);
+            for (std::uint32_t index = 0; index < count; ++index) {
+              Plugin::open_row(row);
+              if constexpr (requires { &Plugin::count_rows; }) {
+                format->encode(example, index, row, call);
+              } else {
+                format->encode(example, row, call);
+              }
+              Plugin::close_row(example, batch->inline_provenance != 0, row);
+            }
             batch->row_ends[item] = batch->rows->size;
           }
         });

@@ -1,4 +1,4 @@
-// Turns C++ classes into a plugin library. Include source.hpp, policy.hpp or format.hpp.
+// Turns C++ classes into a plugin library. Include the role's own header.
 //
 // A plugin is a class with a `static constexpr emend::About kAbout`. If it has options, its
 // constructor takes `const emend::Setup&`.
@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <exception>
+#include <memory>
 #include <string_view>
 #include <type_traits>
 
@@ -68,9 +69,9 @@ emend_status create(emend_call* handle, const emend_json* options, emend_string 
                     void** instance) noexcept {
   return guarded<Plugin>(nullptr, handle, [&](Plugin*, const Call& call, std::size_t&) {
     if constexpr (std::is_constructible_v<Plugin, const Setup&>) {
-      *instance = new Plugin(Setup{options, view(folder), call});
+      *instance = std::make_unique<Plugin>(Setup{options, view(folder), call}).release();
     } else {
-      *instance = new Plugin();
+      *instance = std::make_unique<Plugin>().release();
     }
   });
 }

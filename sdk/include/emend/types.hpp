@@ -30,8 +30,8 @@ inline constexpr std::array<std::string_view, 4> kStatusNames{"completed", "fail
                                                               "interrupted"};
 inline constexpr std::array<std::string_view, 5> kInputTypeNames{"chat", "instruction", "prompt",
                                                                  "text", "json"};
-inline constexpr std::array<std::string_view, 4> kSetNames{"conversation", "preference", "eval",
-                                                           "readyMade"};
+inline constexpr std::array<std::string_view, 5> kSetNames{"conversation", "preference", "eval",
+                                                           "disliked", "readyMade"};
 inline constexpr std::array<std::string_view, 4> kSplitNames{"all", "train", "test", "heldout"};
 
 constexpr std::string_view view(emend_string string) { return {string.data, string.size}; }

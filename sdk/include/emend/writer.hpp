@@ -84,7 +84,7 @@ class Writer {
 /// A buffer of one's own.
 class Buffer : public emend_buffer {
  public:
-  Buffer() : emend_buffer{nullptr, 0, 0, &reallocate} {}
+  Buffer() : emend_buffer() { grow = &reallocate; }
   Buffer(Buffer&& other) noexcept : Buffer() { std::swap<emend_buffer>(*this, other); }
   Buffer& operator=(Buffer&& other) noexcept {
     std::swap<emend_buffer>(*this, other);

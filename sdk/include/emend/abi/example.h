@@ -8,7 +8,9 @@ enum {
   EMEND_SET_CONVERSATION = 0,
   EMEND_SET_PREFERENCE = 1,
   EMEND_SET_EVAL = 2,
-  EMEND_SET_READY_MADE = 3 /* Yielded by a source as an example; offered to every export. */
+  /* Replies rated negative and never corrected. It exists only if a format asks for it. */
+  EMEND_SET_DISLIKED = 3,
+  EMEND_SET_READY_MADE = 4 /* Yielded by a source as an example; offered to every export. */
 };
 
 enum {

@@ -33,9 +33,10 @@ typedef struct emend_check_batch {
 typedef struct emend_encode_batch {
   size_t struct_size;
   emend_example_list examples; /* All have passed `check`. */
-  emend_buffer* rows;          /* Append one row for each example, with its newline if any. */
-  size_t* row_ends;            /* To fill: `rows->size` after each row. */
-  uint64_t inline_provenance;  /* 1 to put each example's `metadata` in its row. */
+  emend_buffer* rows;          /* Append each example's row, with its newline if any. */
+  size_t* row_ends;            /* To fill: `rows->size` after each example. */
+  uint32_t* row_counts; /* To fill for an example that gives several rows. They arrive zeroed. */
+  uint64_t inline_provenance; /* 1 to put each example's `metadata` in its row. */
 } emend_encode_batch;
 
 typedef struct emend_files {
@@ -52,11 +53,14 @@ typedef struct emend_format {
   /* Optional. */
   emend_status (*check)(void* instance, emend_call* call, const emend_check_batch* batch);
   emend_status (*encode)(void* instance, emend_call* call, const emend_encode_batch* batch);
-  /* Each is optional. Without `append`, rows go to the export's own file as they are. */
+  /* Each is optional. Without `append`, rows go to the export's own file as they are. It gets each
+   * example's rows as one. */
   emend_status (*begin)(void* instance, emend_call* call, const emend_files* files);
   emend_status (*append)(void* instance, emend_call* call, const emend_files* files,
                          const emend_string* rows, size_t row_count);
   emend_status (*finish)(void* instance, emend_call* call, const emend_files* files);
+  /* Optional: 1 to be offered EMEND_SET_DISLIKED beside the export's own set. */
+  uint32_t (*takes_disliked)(void* instance);
 } emend_format;
 
 #endif

@@ -24,7 +24,7 @@ typedef struct emend_selection {
 } emend_selection;
 
 typedef struct emend_decision {
-  emend_selection sets[3];      /* By EMEND_SET_*. */
+  emend_selection sets[4];      /* By EMEND_SET_*. */
   const emend_reason* left_out; /* What to count the turn under if it joins no set. */
 } emend_decision;
 

@@ -1,0 +1,57 @@
+#include "framework/json/print.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+#include <boost/json/serialize.hpp>
+#include <cmath>
+#include <utility>
+
+#include "framework/base/wording.hpp"
+#include "framework/json/spelling.hpp"
+
+namespace emend::host {
+namespace {
+
+namespace json = boost::json;
+
+std::string print_text(std::string_view bytes) {
+  std::string text = quote(bytes);
+  if (!is_utf8(text))
+    std::ranges::replace_if(
+        text, [](char byte) { return (byte & 0x80) != 0; }, '?');
+  return text;
+}
+
+void append(const json::value& value, int levels, const std::string& indent, std::string& out) {
+  if (const json::object* object = value.if_object(); object != nullptr && !object->empty()) {
+    const std::string inner = levels > 0 ? indent + "  " : "";
+    char separator = '{';
+    for (const auto& [key, member] : *object) {
+      out += std::exchange(separator, ',') + inner + print_text(key) + (levels > 0 ? ": " : ":");
+      append(member, levels - 1, inner, out);
+    }
+    out += (levels > 0 ? indent : "") + "}";
+  } else if (const json::array* array = value.if_array(); array != nullptr && !array->empty()) {
+    char separator = '[';
+    for (const json::value& element : *array)
+      append(element, 0, {}, out += std::exchange(separator, ','));
+    out += ']';
+  } else if (value.is_string()) {
+    out += print_text(value.get_string());
+  } else if (value.is_double()) {
+    out += std::isfinite(value.get_double()) ? fmt::format("{}", value.get_double()) : "null";
+  } else {
+    out += json::serialize(value);
+  }
+}
+
+}  // namespace
+
+std::string print(const json::value& value, int levels) {
+  std::string out;
+  append(value, levels, "\n", out);
+  return out;
+}
+
+}  // namespace emend::host

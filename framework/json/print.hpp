@@ -1,0 +1,12 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+#include <string>
+
+namespace emend::host {
+
+/// JSON for people to read: numbers in their shortest form, and the objects of the first `levels`
+/// with a member on each line. Bytes that are not UTF-8, as in some paths, become `?`.
+std::string print(const boost::json::value& value, int levels = 0);
+
+}  // namespace emend::host

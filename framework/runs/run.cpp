@@ -1,0 +1,145 @@
+#include "framework/runs/run.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "framework/base/state.hpp"
+#include "framework/base/wording.hpp"
+#include "framework/pipeline/schema.hpp"
+
+namespace emend::host {
+namespace {
+
+namespace fs = std::filesystem;
+namespace json = boost::json;
+
+constexpr std::array<std::string_view, 6> kStateNames{"frozen", "running",  "succeeded",
+                                                      "failed", "canceled", "revoked"};
+constexpr const char* kManifest = "manifest.json";
+
+std::string sha256_of(const fs::path& path, const StopFlag& stop) {
+  const File file = File::open(path);
+  const auto size = static_cast<std::uint64_t>(file.status().st_size);
+  std::string piece;
+  Sha256 digest;
+  for (std::uint64_t offset = 0; offset < size; offset += piece.size()) {
+    stop.throw_if_requested();
+    piece.resize(std::min<std::uint64_t>(size - offset, std::uint64_t{256} << 10));
+    file.read_at(offset, piece);
+    digest.add(piece);
+  }
+  return digest.finish_as_hex();
+}
+
+}  // namespace
+
+std::string_view state_name(RunState state) {
+  return kStateNames.at(static_cast<std::size_t>(state));
+}
+
+fs::path Run::all_in(const Pipeline& pipeline) { return state_folder(pipeline.folder) / "runs"; }
+
+std::vector<Run> Run::list(const Pipeline& pipeline) {
+  std::vector<Run> runs;
+  if (!fs::exists(all_in(pipeline))) return runs;
+  for (const fs::path& folder : fs::directory_iterator(all_in(pipeline))) {
+    if (fs::exists(folder / kManifest)) runs.emplace_back(folder);
+  }
+  std::ranges::sort(runs, {}, [](const Run& run) {
+    return plain_text(run.manifest_.at("createdAt")) + run.id();
+  });
+  return runs;
+}
+
+Run Run::find(const Pipeline& pipeline, const std::string& id) {
+  const fs::path folder = all_in(pipeline) / id;
+  if (folder.filename() == id && fs::exists(folder / kManifest)) return Run(folder);
+  std::vector<Run> runs = list(pipeline);
+  if (id == "latest" && !runs.empty()) return std::move(runs.back());
+  std::vector<std::string> ids;
+  ids.reserve(runs.size());
+  for (const Run& run : runs) ids.push_back(run.id());
+  throw UsageError("there is no run " + quote(id) + " in " + all_in(pipeline).string() +
+                   did_you_mean(id, ids));
+}
+
+Run::Run(const fs::path& folder) : Run(folder, read_stored(folder / kManifest)) {
+  for (const char* key :
+       {"createdAt", "trainer", "model", "method", "tuning", "datasets", "files"}) {
+    if (!manifest_.contains(key))
+      throw DataError((folder / kManifest).string() + ": the file is damaged: it has no " +
+                      quote(key));
+  }
+  reload_status();
+}
+
+Run::Run(fs::path folder, json::object manifest)
+    : folder_(std::move(folder)), manifest_(std::move(manifest)) {}
+
+void Run::create() {
+  const std::string text = to_stored(manifest_);
+  status.manifest_sha256 = Sha256().add(text).finish_as_hex();
+  save_status();
+  write_whole(progress(), "{\"version\":" + std::to_string(kStateVersion) + "}\n");
+  write_whole(log(), "");
+  for (const json::value& file : manifest_.at("files").as_array())
+    fs::permissions(folder_ / plain_text(file.at("name")), fs::perms::owner_read);
+  write_whole(folder_ / kManifest, text);  // Only this makes the folder a run.
+  fs::permissions(folder_ / kManifest, fs::perms::owner_read);
+}
+
+json::value Run::artifact() const {
+  if (status.state != RunState::kSucceeded) return nullptr;
+  json::object stored = read_stored(folder_ / "artifact.json");
+  stored.erase("version");
+  return stored;
+}
+
+void Run::save_artifact(const json::object& artifact) const {
+  write_whole(folder_ / "artifact.json", to_stored(artifact));
+}
+
+void Run::reload_status() {
+  const fs::path path = folder_ / "status.json";
+  const json::object stored = read_stored(path);
+  try {
+    status = {static_cast<RunState>(index_of(kStateNames, stored.at("status"))),
+              stored.at("error").is_null() ? "" : plain_text(stored.at("error")),
+              stored.at("handedOver").as_bool(),
+              stored.at("submitted").as_bool(),
+              stored.at("jobMayExist").as_bool(),
+              plain_text(stored.at("trainerState")),
+              plain_text(stored.at("manifestSha256"))};
+    (void)state_name(status.state);
+  } catch (const std::exception&) {
+    throw DataError(path.string() + ": the file is damaged");
+  }
+}
+
+void Run::save_status() const {
+  write_whole(
+      folder_ / "status.json",
+      to_stored({{"status", state_name(status.state)},
+                 {"error", status.error.empty() ? json::value() : json::value(status.error)},
+                 {"updatedAt", time_now()},
+                 {"handedOver", status.handed_over},
+                 {"submitted", status.submitted},
+                 {"jobMayExist", status.job_may_exist},
+                 {"trainerState", status.trainer_state},
+                 {"manifestSha256", status.manifest_sha256}}));
+}
+
+void Run::verify(const StopFlag& stop) const {
+  const auto require = [&](const std::string& name, const std::string& sha256) {
+    const fs::path path = folder_ / name;
+    if (fs::exists(path) && sha256_of(path, stop) == sha256) return;
+    throw DataError(path.string() +
+                    ": no longer matches the SHA-256 hash that it was frozen with\n  restore the "
+                    "file, or start a new run");
+  };
+  require(kManifest, status.manifest_sha256);
+  for (const json::value& file : manifest_.at("files").as_array())
+    require(plain_text(file.at("name")), plain_text(file.at("sha256")));
+}
+
+}  // namespace emend::host

@@ -1,0 +1,107 @@
+#include "framework/runs/training.hpp"
+
+#include <algorithm>
+#include <boost/json/parse.hpp>
+#include <iterator>
+#include <sstream>
+
+#include "framework/base/wording.hpp"
+#include "framework/launch/launcher.hpp"
+#include "framework/pipeline/options.hpp"
+#include "framework/pipeline/schema.hpp"
+
+namespace emend::host {
+namespace {
+
+namespace json = boost::json;
+
+constexpr std::string_view kSampleSchema = R"({"additionalProperties": false, "properties": {
+  "limit": {"type": "integer", "minimum": 1},
+  "by": {"enum": ["tags", "target", "model"], "default": "tags"},
+  "seed": {"type": "integer", "minimum": 0, "default": 0}}})";
+
+void require_taken(const Step& trainer, const std::string& key, const std::string& value,
+                   const char* taken) {
+  if (taken == nullptr) return;
+  std::istringstream list(taken);
+  const std::vector<std::string> words{std::istream_iterator<std::string>(list), {}};
+  if (std::ranges::count(words, value) > 0) return;
+  throw UsageError(trainer.where + "/" + key + ": " + trainer.plugin->title() + " does not take " +
+                   quote(value) + "; it takes: " + join(words));
+}
+
+json::object trainers_format(const Training& training, const Instance& trainer, bool will_submit) {
+  emend_plan plan{sizeof plan, abi_string(training.method), abi_string(training.tuning),
+                  will_submit ? 1U : 0U};
+  emend_call call;
+  try {
+    if (const auto function = trainer.plugin().trainer.plan) trainer.invoke(function, call, &plan);
+  } catch (const PluginFailure& failure) {
+    throw UsageError(training.trainer.where + ": " + failure.problem.message);
+  }
+  if (plan.format.size > 0) return json::parse(view(plan.format)).as_object();
+  return {{"use", training.method == "sft" ? "openai_chat_sft" : "preference_chat_dpo"}};
+}
+
+/// Where both name the same format, the trainer's options are the defaults.
+json::object overlay(json::object entry, const json::value& chosen, const std::string& where) {
+  const json::object own = chosen.is_string() ? json::object{{"use", chosen}} : chosen.as_object();
+  if (own.contains("use") && own.at("use") != entry["use"]) entry.clear();
+  for (const auto& [key, value] : own) {
+    if (key == "path" || key == "split" || key == "provenance" || key == "incompatible") {
+      throw UsageError(where + ": " + quote(key) +
+                       " has no place here, as a run lays out its own files");
+    }
+    entry[key] = value;
+  }
+  return entry;
+}
+
+}  // namespace
+
+Training plan_training(const Pipeline& pipeline, bool will_submit) {
+  if (pipeline.train.empty()) {
+    throw UsageError(
+        pipeline.file +
+        R"(: has no "train" section; add one, such as {"use": "trl", "model": "Qwen/Qwen3-8B"})");
+  }
+  const std::string where = pipeline.file + ": /train";
+  const auto [trainer, options, instance] =
+      configure(json::parse(pipeline.train), Role::kTrainer, *pipeline.registry,
+                resolved(pipeline.folder), where);
+  if (!pipeline.split) {
+    throw UsageError(
+        pipeline.file +
+        ": training needs a \"split\" section, so that some conversations stay unseen\n" +
+        R"(  add one, such as "split": {"train": 0.8, "test": 0.1, "heldout": 0.1})");
+  }
+  Training training{trainer, plain_text(options.at("model")), plain_text(options.at("method")),
+                    plain_text(options.at("tuning"))};
+  require_taken(trainer, "method", training.method, trainer.plugin->trainer.methods);
+  require_taken(trainer, "tuning", training.tuning, trainer.plugin->trainer.tunings);
+
+  json::object format = trainers_format(training, *instance, will_submit);
+  if (options.contains("format"))
+    format = overlay(std::move(format), options.at("format"), where + "/format");
+  format["path"] = "train.jsonl";
+  training.format = to_export(
+      configure(format, Role::kFormat, *pipeline.registry, trainer.folder, where + "/format"));
+  if (training.format.set ==
+      EMEND_SET_EVAL) {  // Not a set to learn from, even as a format's default.
+    if (format.contains("set"))
+      throw UsageError(where + "/format/set: must be conversation or preference");
+    training.format.set = training.method == "sft" ? EMEND_SET_CONVERSATION : EMEND_SET_PREFERENCE;
+  }
+
+  const json::object sample =
+      checked(options.at("sample"), kSampleSchema, where + "/sample", "a sample");
+  training.sample = {std::nullopt, plain_text(sample.at("by")),
+                     sample.at("seed").to_number<std::uint64_t>()};
+  if (sample.contains("limit"))
+    training.sample.limit = sample.at("limit").to_number<std::uint64_t>();
+  if (options.contains("launcher"))
+    training.launcher = Launcher::settings(options.at("launcher"), where + "/launcher");
+  return training;
+}
+
+}  // namespace emend::host

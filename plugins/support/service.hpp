@@ -1,0 +1,73 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+#include <string>
+#include <string_view>
+
+#include "support/http.hpp"
+
+#define EMEND_ALLOW_HTTP_OPTION                                           \
+  R"("allowHttp": {"type": "boolean", "default": false, "description": )" \
+  R"("Allow plain http to another machine, which shows the key and the chats to the network."})"
+
+namespace emend::support {
+
+/// A JSON API behind a key, from the options `baseUrl`, `apiKeyEnv`, `allowHttp`, and where a
+/// plugin has them `authHeader` and `query`.
+class Service {
+ public:
+  explicit Service(Json options);
+
+  [[nodiscard]] const std::string& base_url() const { return base_url_; }
+  [[nodiscard]] bool has_key() const { return !key_.empty(); }
+  void require_key() const;
+
+  /// With the key. `path` may have a query.
+  [[nodiscard]] HttpRequest request(std::string method, std::string_view path) const;
+  /// For a URL that the service handed out. Throws if it may not be used.
+  [[nodiscard]] HttpRequest request_without_key(std::string method, const std::string& url) const;
+
+  /// Tries again after a passing failure, waiting as the service asks. Gives the last response.
+  HttpResponse send(const HttpRequest& request, const Call& call);
+  /// The object that a successful response holds. Throws for any other.
+  boost::json::value exchange(const HttpRequest& request, const Call& call) {
+    return to_object(request, send(request, call));
+  }
+  boost::json::value get(std::string_view path, const Call& call) {
+    return exchange(request("GET", path), call);
+  }
+
+  [[nodiscard]] boost::json::value to_object(const HttpRequest& request,
+                                             const HttpResponse& response) const;
+  /// One line, without the key.
+  [[nodiscard]] std::string describe_failure(const HttpRequest& request,
+                                             const HttpResponse& response) const;
+  /// Use it on any text from the service that is shown or stored: some echo the key.
+  [[nodiscard]] std::string without_key(std::string text) const;
+
+  int retries = 5;
+
+ private:
+  std::string base_url_;
+  std::string key_variable_;
+  std::string key_;
+  std::string auth_header_;
+  std::string query_;
+  bool allows_http_;
+  HttpClient client_;
+};
+
+/// The value at a JSON Pointer, or null.
+const boost::json::value& value_at(const boost::json::value& root, std::string_view pointer);
+/// Likewise text, or empty.
+std::string text_at(const boost::json::value& root, std::string_view pointer);
+/// Likewise a number, or NaN.
+double number_at(const boost::json::value& root, std::string_view pointer);
+/// Likewise a list, or an empty one.
+const boost::json::array& list_at(const boost::json::value& root, std::string_view pointer);
+
+boost::json::value to_boost(Json value);
+/// Merges objects at any depth. A null removes its key.
+void merge(boost::json::object& into, const boost::json::object& changes);
+
+}  // namespace emend::support

@@ -1,0 +1,275 @@
+#include "trainers/hosted/hosted_trainer.hpp"
+
+#include <array>
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <chrono>
+#include <filesystem>
+#include <fstream>
+#include <stdexcept>
+
+#include "trainers/hosted/row_checks.hpp"
+
+namespace emend::hosted {
+namespace {
+
+using support::number_at;
+using support::text_at;
+
+constexpr std::array kSides{"train", "test"};
+
+json::value state_of(const Job& job) {
+  return job.state().empty() ? json::object() : json::parse(job.state());
+}
+
+void save(const Job& job, const json::value& state) {
+  job.save(json::serialize(state),
+           state.as_object().contains("job") || state.as_object().contains("creatingSince"));
+}
+
+double seconds_now() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+double rows_of(const Job& job, std::string_view side) {
+  return job.manifest()["datasets"][side]["rows"].number();
+}
+
+double size_of(const Job& job, const std::string& side) {
+  return static_cast<double>(std::filesystem::file_size(job.path(side + ".jsonl")));
+}
+
+std::string whole(double number) { return std::to_string(static_cast<long long>(number)); }
+
+std::string spell_size(double bytes) {
+  if (bytes < 1e4) return whole(bytes) + " bytes";
+  return bytes < 1e7 ? whole(bytes / 1e3) + " kB" : whole(bytes / 1e6) + " MB";
+}
+
+std::string describe_upload(const Job& job, const std::string& side,
+                            const std::string& destination) {
+  return side + ".jsonl (" + whole(rows_of(job, side)) + " rows, " +
+         spell_size(size_of(job, side)) + ") to " + destination;
+}
+
+std::size_t count_rows_over(const Job& job, double bytes) {
+  std::ifstream rows(job.path("train.jsonl"));
+  std::size_t count = 0;
+  for (std::string row; std::getline(rows, row);)
+    count += static_cast<double>(row.size()) > bytes ? 1 : 0;
+  return count;
+}
+
+/// Only the service can count tokens, but no row has more of them than bytes.
+void warn_of_long_rows(const Job& job, double tokens) {
+  const std::size_t count = count_rows_over(job, tokens);
+  if (count == 0) return;
+  job.call().log(EMEND_LOG_WARNING, std::to_string(count) + " train rows have more than " +
+                                        whole(tokens) +
+                                        " bytes, and the service cuts the end of any that has as "
+                                        "many tokens; a \"maxTokens\" of " +
+                                        whole(tokens / kBytesInAToken) + " leaves them out");
+}
+
+}  // namespace
+
+HostedTrainer::HostedTrainer(const Setup& setup, Rules rules)
+    : options_(setup.options), service_(setup.options), rules_(std::move(rules)) {
+  for (const char* key : {"model", "training_file", "validation_file", "suffix"}) {
+    if (const Json value = options_["body"][key]; value.node() != nullptr)
+      value.refuse("is emend's to set, as it finds the job by these");
+  }
+}
+
+std::string HostedTrainer::plan(const Plan& plan) const {
+  if (plan.will_submit) service_.require_key();
+  if (plan.method == "dpo") return R"({"use": "openai_dpo", "alternate": true})";
+  return json::serialize(json::object{
+      {"use", "openai_chat_sft"}, {"alternate", true}, {"everyWeight", rules_.needs_every_weight}});
+}
+
+std::string HostedTrainer::check(const Example& example, const Call&) const {
+  return check_row(example, rules_.roles_alternate, options_["maxTokens"].number());
+}
+
+void HostedTrainer::validate(const Job& job) const {
+  const Json format = job.manifest()["format"];
+  const Json chosen = job.manifest()["formatOptions"];
+  const bool is_sft = job.manifest()["method"].string() == "sft";
+  const std::string wanted = is_sft ? "openai_chat_sft" : "openai_dpo";
+  if (format.string() != wanted)
+    format.refuse("the service takes only the format " + wanted + " for this method");
+  if (rules_.roles_alternate && !chosen["alternate"].boolean())
+    chosen.refuse("the service needs the format's \"alternate\"");
+  if (is_sft && (!chosen["weights"].boolean() ||
+                 (rules_.needs_every_weight && !chosen["everyWeight"].boolean()))) {
+    chosen.refuse(
+        "without the format's weights, the service would learn the rejected replies in each "
+        "history");
+  }
+  if (rows_of(job, "train") < rules_.fewest_rows) {
+    throw std::runtime_error("the service needs at least " + whole(rules_.fewest_rows) +
+                             " train rows, and there are " + whole(rows_of(job, "train")));
+  }
+  for (const std::string side : kSides) {
+    if (size_of(job, side) > rules_.largest_file) {
+      throw std::runtime_error(side + ".jsonl has " + spell_size(size_of(job, side)) +
+                               ", and the service takes " + spell_size(rules_.largest_file) +
+                               "; use a smaller sample");
+    }
+    if (rows_of(job, side) > 0)
+      job.call().log(EMEND_LOG_INFO,
+                     "the run sends " + describe_upload(job, side, service_.base_url()));
+  }
+  warn_of_long_rows(job, options_["maxTokens"].number());
+}
+
+void HostedTrainer::check_row_lengths(const Job& job, double most_tokens) {
+  // A row also has its keys, and a pair both its replies.
+  if (const std::size_t count = count_rows_over(job, most_tokens * (kBytesInAToken + 1));
+      count > 0) {
+    throw std::runtime_error("this model takes " + whole(most_tokens) +
+                             " tokens a row, and would likely cut the target of " +
+                             std::to_string(count) +
+                             " rows\n  start a new run with that as \"maxTokens\"");
+  }
+  warn_of_long_rows(job, most_tokens);
+}
+
+void HostedTrainer::wait_for_file(int earlier_waits, const Job& job) {
+  if (earlier_waits > 750)
+    throw std::runtime_error("the service has not processed the uploaded file within an hour");
+  support::pause(std::chrono::milliseconds(50 << std::min(earlier_waits, 7)), job.call());
+}
+
+void HostedTrainer::submit(const Job& job) {
+  service_.require_key();
+  json::value state = state_of(job);
+  if (recover(job, state)) return;
+  inspect(job);
+  for (const std::string side : kSides) {
+    if (rows_of(job, side) == 0 || state.as_object().contains(side + "File")) continue;
+    job.say("Uploading " + describe_upload(job, side, service_.base_url()) + ".");
+    const std::string id = upload(job, side);
+    state.as_object()[side + "File"] = id;
+    save(job, state);
+  }
+  create(job, state);
+}
+
+void HostedTrainer::create(const Job& job, json::value& state) {
+  json::object& fields = state.as_object();
+  json::object body = describe_job(job, fields.contains("testFile"));
+  body["model"] = job.manifest()["model"].string();
+  body["training_file"] = fields.at("trainFile");
+  if (fields.contains("testFile")) body["validation_file"] = fields.at("testFile");
+  support::merge(body, support::to_boost(options_["body"]).as_object());
+  support::HttpRequest request = service_.request("POST", rules_.jobs);
+  request.json = json::serialize(body);
+  request.must_not_repeat = true;
+  // Each try is noted first, since waiting out a rate limit can outlast the time to settle.
+  request.before_try = [&] {
+    fields["creatingSince"] = seconds_now();
+    save(job, state);
+  };
+  const support::HttpResponse response = service_.send(request, job.call());
+
+  boost::system::error_code not_json;
+  const std::string id = response.ok() ? text_at(json::parse(response.body, not_json), "/id") : "";
+  const bool was_refused =
+      response.status == 0
+          ? !response.was_sent
+          : response.status / 100 == 4 && response.status != 408 && response.status != 409;
+  fields["creatingSince"] = seconds_now();
+  if (!id.empty()) fields["job"] = id;
+  if (!id.empty() || was_refused) fields.erase("creatingSince");
+  save(job, state);
+  if (!id.empty()) return job.say("Created job " + service_.without_key(id) + ".");
+
+  const std::string failure = service_.describe_failure(request, response);
+  if (was_refused) throw std::runtime_error(failure);
+  job.say(failure);
+  if (!recover(job, state))
+    throw std::runtime_error(
+        "no job has turned up; a resume looks again, and only then creates one");
+}
+
+/// True if there is a job. Otherwise any attempt to create one has had its time to show.
+bool HostedTrainer::recover(const Job& job, json::value& state) {
+  json::object& fields = state.as_object();
+  if (fields.contains("job") || !fields.contains("creatingSince")) return fields.contains("job");
+  job.say("Looking for a job that may have been created.");
+  const double deadline = std::min(number_at(state, "/creatingSince"), seconds_now()) +
+                          options_["settleSeconds"].number();
+  for (;;) {
+    const double left = deadline - seconds_now();
+    if (const std::string id = find_job(job, state); !id.empty()) {
+      fields["job"] = id;
+      fields.erase("creatingSince");
+      save(job, state);
+      job.say("Found job " + service_.without_key(id) + ".");
+      return true;
+    }
+    if (left <= 0) return false;
+    support::pause(std::chrono::milliseconds(static_cast<long>(1 + 1000 * std::min(left, 2.0))),
+                   job.call());
+  }
+}
+
+JobStatus HostedTrainer::poll(const Job& job) {
+  service_.require_key();
+  json::value state = state_of(job);
+  const json::value before = state;
+  const json::value remote = service_.get(job_path(state), job.call());
+  try {
+    report_events(job, state);
+  } catch (const std::runtime_error& error) {
+    if (job.call().is_cancelled()) throw;
+    job.call().log(EMEND_LOG_WARNING, std::string("cannot read the job's events: ") + error.what());
+  }
+  if (const std::string status = service_.without_key(text_at(remote, "/status"));
+      status != text_at(state, "/status")) {
+    job.say("The job's status is " + status + ".");
+    state.as_object()["status"] = status;
+  }
+  if (state != before) save(job, state);
+  JobStatus status = judge(remote, state);
+  status.cause = service_.without_key(status.cause);
+  return status;
+}
+
+JobStatus HostedTrainer::cancel(const Job& job) {
+  service_.require_key();
+  json::value state = state_of(job);
+  if (!recover(job, state)) return {EMEND_JOB_CANCELED, "no job had been created"};
+  const support::HttpRequest request = service_.request("POST", job_path(state) + "/cancel");
+  const support::HttpResponse response = service_.send(request, job.call());
+  const json::value remote = service_.get(job_path(state), job.call());
+  JobStatus status = judge(remote, state);
+  status.cause = service_.without_key(status.cause);
+  // A job that has ended, or is ending, cannot be canceled, and that is no failure.
+  if (!response.ok() && status.state == EMEND_JOB_RUNNING &&
+      !text_at(remote, "/status").starts_with("cancel")) {
+    throw std::runtime_error(service_.describe_failure(request, response));
+  }
+  return status.state == EMEND_JOB_SUCCEEDED ? JobStatus{} : status;
+}
+
+Artifact HostedTrainer::fetch(const Job& job) {
+  Artifact artifact = make_artifact(job, service_.get(job_path(state_of(job)), job.call()));
+  if (artifact.uri.empty())
+    throw std::runtime_error("the job has succeeded, but the service does not name its model yet");
+  if (artifact.type == "hosted") artifact.uri = service_.without_key(artifact.uri);
+  return artifact;
+}
+
+std::string HostedTrainer::job_path(const json::value& state) const {
+  return rules_.jobs + "/" + support::url_escape(text_at(state, "/job"));
+}
+
+void HostedTrainer::copy_option(std::string_view option, json::object& to,
+                                std::string_view key) const {
+  if (const Json value = options_[option]) to[key] = support::to_boost(value);
+}
+
+}  // namespace emend::hosted

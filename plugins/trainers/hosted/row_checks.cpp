@@ -1,0 +1,64 @@
+#include "trainers/hosted/row_checks.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "emend/writer.hpp"
+#include "support/replies.hpp"
+
+namespace emend::hosted {
+namespace {
+
+std::size_t text_size(const Message* message) {
+  if (message == nullptr) return 0;
+  std::size_t size = message->text.size;
+  for (const Json part : Json(message->parts)) size += support::text_of_part(part).size;
+  for (const ToolCall& call : message->tool_calls) size += call.name.size + call.arguments.size;
+  return size;
+}
+
+bool alternates(const std::vector<const Message*>& messages) {
+  std::uint32_t previous = EMEND_ROLE_SYSTEM;
+  for (const Message* message : messages) {
+    const bool follows =
+        message->role == EMEND_ROLE_SYSTEM ? message == messages.front()
+        : message->role == EMEND_ROLE_USER ? previous != EMEND_ROLE_TOOL
+        : message->role == EMEND_ROLE_ASSISTANT
+            ? previous == EMEND_ROLE_USER || previous == EMEND_ROLE_TOOL
+            : message->role == EMEND_ROLE_TOOL &&
+                  (previous == EMEND_ROLE_ASSISTANT || previous == EMEND_ROLE_TOOL);
+    if (!follows) return false;
+    previous = message->role;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string check_row(const Example& example, bool roles_alternate, double most_tokens) {
+  if (example.input.type != EMEND_INPUT_CHAT || example.expected.message == nullptr)
+    return "it must be a chat with an expected reply";
+  std::vector messages(begin(example.input.messages), end(example.input.messages));
+  messages.push_back(example.expected.message);
+  if (roles_alternate && !alternates(messages))
+    return "its roles must alternate between user and assistant, after at most one system message";
+
+  Buffer tools;
+  tools.writer().json(example.input.tools);
+  std::size_t size = tools.size;
+  for (const Message* message : messages) {
+    if (message->role != EMEND_ROLE_TOOL && support::is_blank(*message))
+      return "it has an empty message";
+    size += text_size(message);
+  }
+  if (example.set == EMEND_SET_PREFERENCE && example.rejected.message != nullptr) {
+    if (support::is_blank(*example.rejected.message)) return "its rejected reply is empty";
+    size += std::max(text_size(example.rejected.message), text_size(messages.back())) -
+            text_size(messages.back());
+  }
+  if (static_cast<double>(size) <= most_tokens * kBytesInAToken) return {};
+  return "its " + std::to_string(size) +
+         " bytes of text are likely more than \"maxTokens\", and the service would cut its target";
+}
+
+}  // namespace emend::hosted

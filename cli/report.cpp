@@ -67,7 +67,12 @@ std::string describe_losses(const host::Report& report) {
          section("Notes", report.notes);
 }
 
-void warn_of_skipped_records(const host::Report& report) {
+void warn_of_input(const host::Report& report) {
+  if (!report.unknown_holds.empty()) {
+    spdlog::warn("no session matches {} in the split's \"hold\", such as {}",
+                 counted(report.unknown_holds.size(), "id"),
+                 host::quote(report.unknown_holds.front()));
+  }
   for (const auto& [place, problem] : report.first_skipped)
     spdlog::warn("skipped {}: {}", place, problem);
   if (const std::uint64_t more = report.skipped - report.first_skipped.size(); more > 0) {

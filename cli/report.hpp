@@ -19,6 +19,7 @@ std::string describe_input(const host::Report& report);
 /// Tables of what was left out, dropped and noted, each after a blank line.
 std::string describe_losses(const host::Report& report);
 
-void warn_of_skipped_records(const host::Report& report);
+/// Of skipped records, and of held ids that match nothing.
+void warn_of_input(const host::Report& report);
 
 }  // namespace emend::cli

@@ -52,7 +52,7 @@ int run(const Arguments& arguments) {
   }
   const host::ExportReport report = host::export_pipeline(pipeline, WatchedRun(arguments));
 
-  warn_of_skipped_records(report);
+  warn_of_input(report);
   for (std::size_t i = 0; i < report.exports.size(); ++i) {
     const host::ExportStep& step = pipeline.exports[i];
     const host::ExportResult& result = report.exports[i];

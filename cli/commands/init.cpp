@@ -8,6 +8,7 @@
 #include "framework/base/staging.hpp"
 #include "framework/base/wording.hpp"
 #include "framework/inspect/recognise.hpp"
+#include "framework/json/spelling.hpp"
 
 namespace emend::cli {
 namespace {
@@ -57,6 +58,14 @@ int run(const Arguments& arguments) {
   const std::string data = arguments.operands.empty() ? kStarterFile : arguments.operands.front();
   if (data == host::kStandardInput)
     throw host::UsageError("name a file; standard input would be used up by looking at it");
+  if (!host::is_utf8(data))
+    throw host::UsageError(
+        "the file's name is not UTF-8, so a pipeline cannot name it; rename the file");
+  for (const char* own : {kPipelineFile, "out/sft.jsonl", "out/sft.jsonl.provenance"}) {
+    if (host::PathPattern{{}, data}.would_match(own))
+      throw host::UsageError(data + " would match " + own +
+                             " too; narrow it, or move the chats into a folder");
+  }
   const bool writes_starter = arguments.operands.empty() && !is_taken(kStarterFile);
   host::Registry registry;
   const std::string source =

@@ -123,7 +123,7 @@ void print_as_table(const host::Pipeline& pipeline, const host::Summary& summary
 int run(const Arguments& arguments) {
   const host::Pipeline pipeline = load_pipeline(arguments);
   const host::Summary summary = host::summarise(pipeline, WatchedRun(arguments));
-  warn_of_skipped_records(summary);
+  warn_of_input(summary);
   arguments.has("json") ? print_as_json(pipeline, summary) : print_as_table(pipeline, summary);
   return 0;
 }

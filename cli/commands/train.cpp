@@ -31,7 +31,7 @@ std::string how_to(std::string_view action, const host::Pipeline& pipeline, cons
 
 host::Run freeze(const host::Pipeline& pipeline, const Arguments& arguments) {
   auto [run, report] = host::make_run(pipeline, !arguments.has("dry-run"), WatchedRun(arguments));
-  warn_of_skipped_records(report);
+  warn_of_input(report);
   for (const host::ExportResult& side : report.exports) {
     if (side.refused == 0) continue;
     spdlog::warn("{} is without {} that the format or the trainer refused{}",

@@ -1,60 +1,67 @@
 #include "framework/curation/contexts.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "emend/json.hpp"
 
 namespace emend::host {
+namespace {
+
+bool is_only_text(const Message& message) {
+  return message.parts == nullptr && message.tool_calls.size == 0 &&
+         !present(message.tool_call_id) && !present(message.name) && !present(message.reasoning) &&
+         message.weight == nullptr && message.extra == nullptr;
+}
+
+/// Siblings each have a copy of the input that they answered.
+bool can_stand_in(const Message* a, const Message* b) {
+  return a == b ||
+         (a->role == b->role && a->text == b->text && is_only_text(*a) && is_only_text(*b));
+}
+
+}  // namespace
 
 void Contexts::clear() {
-  last_ = nullptr;
-  messages_ = nullptr;
+  shared_ = nullptr;
   size_ = capacity_ = 0;
 }
 
 MessageList Contexts::of(const Turn& turn, Arena& arena) {
-  if (&turn == last_) return {messages_, size_};
-  if (last_ != nullptr && (last_->has_context != 0 || last_->system != turn.system))
-    last_ = nullptr;
-
-  ancestors_.clear();
-  const Turn* above = turn.has_context != 0 ? nullptr : turn.parent;
-  for (; above != nullptr && above != last_; above = above->parent) {
-    if (above->status == EMEND_TURN_COMPLETED) ancestors_.push_back(above);
+  gather_backwards(turn);
+  const std::size_t size = backwards_.size();
+  std::size_t known = std::min(size, size_);
+  const bool agrees = std::equal(shared_, shared_ + known, backwards_.rbegin(), can_stand_in);
+  if (!agrees || size > capacity_) {
+    capacity_ = agrees ? 2 * size : size + size / 8 + 8;
+    shared_ = reinterpret_cast<const Message**>(arena.allocate(capacity_ * sizeof(void*)));
+    size_ = known = 0;
   }
-  if (above != nullptr) {
-    append(above->reply, arena);
-  } else {
-    clear();
-    for (const Message* message : turn.context) append(message, arena);
-    const Message* system = turn.has_context != 0 ? nullptr : turn.system;
-    if (system != nullptr && (system->text.size > 0 || Json(system->parts).size() > 0))
-      append(system, arena);
-  }
-  std::ranges::reverse(ancestors_);
-  for (const Turn* ancestor : ancestors_) {
-    append_own(*ancestor, arena);
-    append(ancestor->reply, arena);
-  }
-  append_own(turn, arena);
-  last_ = turn.status == EMEND_TURN_COMPLETED ? &turn : nullptr;
-  return {messages_, size_};
+  std::copy(backwards_.rbegin() + static_cast<std::ptrdiff_t>(known), backwards_.rend(),
+            shared_ + known);
+  size_ = std::max(size_, size);
+  return {shared_, size};
 }
 
-void Contexts::append_own(const Turn& turn, Arena& arena) {
-  if (turn.input != nullptr) append(turn.input, arena);
-  for (const Message* message : turn.steering) append(message, arena);
-  for (const Message* message : turn.steps) append(message, arena);
-}
-
-void Contexts::append(const Message* message, Arena& arena) {
-  if (size_ == capacity_) {
-    capacity_ = std::max<std::size_t>(8, 2 * capacity_);
-    auto* larger = reinterpret_cast<const Message**>(arena.allocate(capacity_ * sizeof(void*)));
-    std::copy_n(messages_, size_, larger);
-    messages_ = larger;
+void Contexts::gather_backwards(const Turn& turn) {
+  const auto add = [this](MessageList list) {
+    std::reverse_copy(begin(list), end(list), std::back_inserter(backwards_));
+  };
+  const auto add_own = [&](const Turn& of) {
+    add(of.steps);
+    add(of.steering);
+    if (of.input != nullptr) backwards_.push_back(of.input);
+  };
+  backwards_.clear();
+  add_own(turn);
+  if (turn.has_context != 0) return add(turn.context);
+  for (const Turn* above = turn.parent; above != nullptr; above = above->parent) {
+    if (above->status != EMEND_TURN_COMPLETED) continue;
+    backwards_.push_back(above->reply);
+    add_own(*above);
   }
-  messages_[size_++] = message;
+  if (turn.system != nullptr && (turn.system->text.size > 0 || Json(turn.system->parts).size() > 0))
+    backwards_.push_back(turn.system);
 }
 
 }  // namespace emend::host

@@ -17,14 +17,12 @@ class Contexts {
   void clear();
 
  private:
-  void append(const Message* message, Arena& arena);
-  void append_own(const Turn& turn, Arena& arena);
+  void gather_backwards(const Turn& turn);
 
-  const Turn* last_ = nullptr;  // The array holds this turn's context, and can be extended.
-  const Message** messages_ = nullptr;
+  std::vector<const Message*> backwards_;
+  const Message** shared_ = nullptr;
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
-  std::vector<const Turn*> ancestors_;
 };
 
 }  // namespace emend::host

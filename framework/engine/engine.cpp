@@ -8,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "framework/base/wording.hpp"
 #include "framework/engine/converter.hpp"
 #include "framework/engine/curator.hpp"
 #include "framework/engine/session_index.hpp"
@@ -60,12 +61,14 @@ class Engine {
   }
 
   Report run() && {
+    if (pipeline_.split) unseen_holds_ = pipeline_.split->hold;
     run_pass();
     while (only_surveying_.exchange(false) || consumer_.needs_another_pass()) {
       progress_.is_second_pass = true;
       run_pass();
       if (batches_taken_ != index_.batch_count()) throw_source_changed();
     }
+    report_.unknown_holds.assign(unseen_holds_.begin(), unseen_holds_.end());
     return std::move(report_);
   }
 
@@ -149,10 +152,16 @@ class Engine {
 
     if (progress_.is_second_pass) index_.remove_replaced(batch, number);
     if (!worker.curator) worker.curator.emplace(pipeline_);
-    worker.curator->curate(batch, consumer_, progress_.is_second_pass ? starts_ : no_starts_);
     if (!worker.lane) worker.lane = consumer_.open_lane();
-    worker.lane->prepare(batch, [&] { await_turn(stage, batch, number); });
-    return true;
+    try {
+      worker.curator->curate(batch, consumer_, progress_.is_second_pass ? starts_ : no_starts_);
+      worker.lane->prepare(batch, [&] { await_turn(stage, batch, number); });
+      return true;
+    } catch (const RecordFailure&) {
+      if (progress_.is_second_pass) throw;
+      only_surveying_ = true;  // A later copy may yet replace the record. If not, it fails again.
+      return false;
+    }
   }
 
   void await_turn(Stage& stage, Batch& batch, std::size_t number) const {
@@ -168,9 +177,18 @@ class Engine {
       problem.place.line += batch.first_line;
       if (!pipeline_.sources[stage.source].skips_bad_records) throw DataError(problem.spelled());
       if (report_.skipped++ < Report::kMostListed)
-        report_.first_skipped.push_back({problem.place.spelled(), problem.what()});
+        report_.first_skipped.push_back(
+            {problem.place.spelled(),
+             problem.what() +
+                 (problem.lines > 1 ? "; it takes up " + counted(problem.lines, "line") : "")});
     }
-    if (batch.block.dead_end) throw DataError(batch.block.dead_end->spelled());
+    if (const std::optional<Problem>& dead_end = batch.block.dead_end) {
+      const std::vector<Problem>& problems = batch.parsed.problems;
+      const bool has_cause =
+          !problems.empty() && problems.back().place.element == dead_end->place.element;
+      throw DataError(has_cause ? problems.back().spelled() + "\n  " + dead_end->message
+                                : dead_end->spelled());
+    }
     for (const emend_yield& yield : batch.grouped) {
       stage.groups->add(view(batch.parsed.records[yield.record].bytes),
                         batch.place_of(yield.record), escaped(yield.group));
@@ -184,9 +202,11 @@ class Engine {
   void survey(const Stage& stage, const Batch& batch) {
     index_.add(batch, stage.source);
     if (index_.has_replaced()) only_surveying_ = true;
-    if (!pipeline_.split || !pipeline_.split->hold_after) return;
+    if (!pipeline_.split || (!pipeline_.split->hold_after && unseen_holds_.empty())) return;
     for (const Item& item : batch.items) {
-      if (item.example == nullptr) continue;
+      unseen_holds_.erase(
+          to_string(item.example != nullptr ? session_of(*item.example) : item.id()));
+      if (item.example == nullptr || !pipeline_.split->hold_after) continue;
       starts_.add(*item.example);
       only_surveying_ = true;
     }
@@ -215,6 +235,7 @@ class Engine {
   SessionIndex index_;
   ConversationStarts starts_;
   const ConversationStarts no_starts_;
+  decltype(SplitRule::hold) unseen_holds_;
   Report report_;
   Progress progress_{0, 0, 0, false};
   std::uint64_t bytes_before_source_ = 0;

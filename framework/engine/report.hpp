@@ -44,6 +44,7 @@ struct Report : Totals {
   Counts notes;
   std::uint64_t skipped = 0;
   std::vector<SkippedRecord> first_skipped;
+  std::vector<std::string> unknown_holds;  // Ids in the split's `hold` that no session has.
 };
 
 }  // namespace emend::host

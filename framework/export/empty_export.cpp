@@ -47,6 +47,8 @@ std::string explain_empty(const ExportStep& step, const ExportResult& result,
     why += "; most turns were left out as " + commonest(report.left_out);
   if (!report.dropped.empty())
     why += "; policies dropped examples, most as " + commonest(report.dropped);
+  if (step.set == EMEND_SET_CONVERSATION && report.left_out.contains("not_included"))
+    return why + "\n  check the expression in \"include\"";
   return why + "\n  " + std::string(kWhatASetNeeds.at(step.set));
 }
 

@@ -1,6 +1,7 @@
 #include "framework/input/array_cutter.hpp"
 
 #include <algorithm>
+#include <climits>
 
 #include "framework/input/boundaries.hpp"
 #include "framework/json/limits.hpp"
@@ -29,7 +30,7 @@ bool ArrayCutter::next(Block& block) {
       if (expecting_ != Expecting::kArray)
         stop(block, "invalid JSON: the file ends before its array is closed");
       stopped_ = true;
-    } else if (bytes.data[at] == '{' && expecting_ != Expecting::kSeparator) {
+    } else if (starts_record(bytes.data[at])) {
       at = take_record(block, at);
     } else {
       take_punctuation(bytes.data[at++], block);
@@ -50,6 +51,11 @@ bool ArrayCutter::read_more(Buffer& bytes, std::size_t at) {
   return count > 0;
 }
 
+bool ArrayCutter::starts_record(char symbol) const {
+  if (expecting_ == Expecting::kArray) return symbol == '{';
+  return expecting_ != Expecting::kSeparator && symbol != ',' && symbol != ']' && symbol != '}';
+}
+
 void ArrayCutter::take_punctuation(char symbol, Block& block) {
   using enum Expecting;
   if (symbol == '[' && expecting_ == kArray) {
@@ -65,18 +71,17 @@ void ArrayCutter::take_punctuation(char symbol, Block& block) {
     stop(block, "invalid JSON: there is more after the array's end");
   } else {
     ++place_.element;
-    stop(block, symbol == ']' || symbol == ',' ? "invalid JSON: a record must follow the comma"
-                                               : "the record must be an object");
+    stop(block, "invalid JSON: a record must follow the comma");
   }
 }
 
 std::size_t ArrayCutter::take_record(Block& block, std::size_t at) {
   using enum Extent::State;
   pad(block.bytes);
-  Extent extent = measure_value(block.bytes.bytes().substr(at));
+  Extent extent = measure_value(block.bytes.bytes().substr(at), INT_MAX);
   while (extent.state == kIncomplete && extent.size <= kLargestRecord &&
          read_more(block.bytes, at)) {
-    extent = measure_value(block.bytes.bytes().substr(at));
+    extent = measure_value(block.bytes.bytes().substr(at), INT_MAX);
   }
   if (expecting_ != Expecting::kArray) {
     expecting_ = Expecting::kSeparator;

@@ -22,6 +22,7 @@ class ArrayCutter : public BlockReader {
   enum class Expecting { kArray, kFirstRecord, kRecord, kSeparator };
 
   bool read_more(Buffer& bytes, std::size_t at);
+  [[nodiscard]] bool starts_record(char symbol) const;
   void take_punctuation(char symbol, Block& block);
   std::size_t take_record(Block& block, std::size_t at);
   void stop(Block& block, std::string_view problem);

@@ -20,7 +20,7 @@ std::size_t find_cut(std::string_view bytes, std::size_t from) {
   return kNone;
 }
 
-Extent measure_value(std::string_view bytes) {
+Extent measure_value(std::string_view bytes, int deepest) {
   using enum Extent::State;
   const char* const end = bytes.data() + bytes.size();
   std::uint64_t newlines = 0;
@@ -38,11 +38,13 @@ Extent measure_value(std::string_view bytes) {
         break;
       case '{':
       case '[':
-        if (++depth > kDeepestRecord) return up_to_here(kBroken);
+        if (++depth > deepest) return up_to_here(kBroken);
         break;
+      case ',':
       case '}':
       case ']':
-        if (--depth == 0) return up_to_here(kWhole);
+        if (depth == 0) return {kWhole, static_cast<std::size_t>(at - bytes.data()), newlines};
+        if (*at != ',' && --depth == 0) return up_to_here(kWhole);
         break;
       case '\n': ++newlines; break;
       default: break;

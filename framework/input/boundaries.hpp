@@ -19,8 +19,8 @@ struct Extent {
   std::uint64_t newlines;
 };
 
-/// Follows the brackets of the object or array that `bytes` starts with. Needs `kPadding`.
-Extent measure_value(std::string_view bytes);
+/// Follows the brackets of the value that `bytes` starts with, up to a depth. Needs `kPadding`.
+Extent measure_value(std::string_view bytes, int deepest);
 
 /// The first offset from `at` that is neither white space nor a byte order mark. Counts newlines.
 std::size_t skip_space(std::string_view bytes, std::size_t at, std::uint64_t& newlines);

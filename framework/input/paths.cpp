@@ -22,16 +22,15 @@ bool matches(const fs::path& pattern, const fs::path& name) {
   return ::fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD) == 0;
 }
 
-/// A glob, split before its first wildcard.
+/// A glob, split before its first wildcard. A name such as `log [1]` that exists has none.
 struct Glob {
   fs::path top;
   std::vector<fs::path> parts;
 
   explicit Glob(const PathPattern& source)
       : top(source.pattern.is_absolute() ? fs::path() : source.folder) {
-    const bool is_literal = fs::exists(source.folder / source.pattern);
     for (const fs::path& part : source.pattern) {
-      if (parts.empty() && (is_literal || !has_wildcard(part))) {
+      if (parts.empty() && (!has_wildcard(part) || fs::exists(top / part))) {
         top /= part;
       } else {
         parts.push_back(part);

@@ -30,6 +30,7 @@ struct Problem {
   Place place;
   std::string field;
   std::string message;
+  std::uint64_t lines = 1;  // Of a record that is broken, and so may hold others.
 
   /// `field: message`
   [[nodiscard]] std::string what() const {

@@ -23,7 +23,7 @@ bool ends_an_object(std::string_view line) {
 /// The size of the object at `at`, if its brackets close and no stray text follows on its line.
 std::size_t measure_record(std::string_view bytes, std::size_t at, std::uint64_t& newlines) {
   if (bytes[at] != '{') return 0;
-  const Extent extent = measure_value(bytes.substr(at));
+  const Extent extent = measure_value(bytes.substr(at), kDeepestRecord);
   if (extent.state != Extent::State::kWhole) return 0;
   std::uint64_t newlines_after = 0;
   const std::size_t next = skip_space(bytes, at + extent.size, newlines_after);
@@ -32,18 +32,27 @@ std::size_t measure_record(std::string_view bytes, std::size_t at, std::uint64_t
 }
 
 /// A broken record's brackets cannot be trusted, so it is taken to end before the next line that
-/// is not indented further and closes nothing, or with its first line if that looks whole.
+/// is not indented further and closes nothing, or with its first line if that, or an unawaited next
+/// one, looks whole.
 std::size_t measure_broken_record(std::string_view bytes, std::size_t at) {
   const std::string_view line = bytes.substr(at, bytes.find('\n', at) - at);
   if (ends_an_object(line)) return line.size();
+  bool is_on_one_line = true;
   const std::size_t line_start = bytes.rfind('\n', at) + 1;
   const std::size_t indent = bytes.find_first_not_of(" \t", line_start) - line_start;
   for (std::size_t end = bytes.find('\n', at); end != kNone;) {
     const std::size_t first = bytes.find_first_not_of(" \t\r\n", end);
     if (first == kNone) return end - at;
     const bool closes = bytes[first] == '}' || bytes[first] == ']';
+    const std::size_t next_end = bytes.find('\n', first);
     if (!closes && first - (bytes.rfind('\n', first) + 1) <= indent) return end - at;
-    end = bytes.find('\n', first);
+    const bool is_awaited =
+        std::string_view("[{,:").find(bytes[bytes.find_last_not_of(" \t\r\n", end)]) != kNone;
+    if (is_on_one_line && !is_awaited && bytes[first] == '{' &&
+        ends_an_object(bytes.substr(first, next_end - first)))
+      return end - at;
+    end = next_end;
+    is_on_one_line = false;
   }
   return bytes.size() - at;
 }
@@ -91,7 +100,7 @@ void Records::split_lines(const Block& block, Arena& arena) {
     std::uint64_t inside = 0;
     std::size_t size = measure_record(bytes, at, inside);
     if (size == 0 || !take_if_valid(bytes.substr(at, size), place, arena)) {
-      size = measure_broken_record(bytes, at);
+      if (size == 0 || inside > 0) size = measure_broken_record(bytes, at);
       take(bytes.substr(at, size), place, arena);
       inside = count_newlines(bytes.substr(at, size));
     }
@@ -120,7 +129,8 @@ void Records::take(std::string_view json, Place place, Arena& arena) {
   }
   Diagnosis diagnosis = diagnose(json, *error);
   place.line += count_newlines(json.substr(0, diagnosis.offset));
-  problems.push_back({place, std::move(diagnosis.field), std::string(diagnosis.problem)});
+  problems.push_back({place, std::move(diagnosis.field), std::string(diagnosis.problem),
+                      count_newlines(json) + 1});
 }
 
 }  // namespace emend::host

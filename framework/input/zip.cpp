@@ -37,7 +37,10 @@ bool is_content(const std::string& name) {
 
 bool is_named_as_json(std::string name) {
   std::ranges::transform(name, name.begin(), [](char c) { return static_cast<char>(c | 0x20); });
-  return name.find(".json") != std::string::npos || name.find(".ndjson") != std::string::npos;
+  std::filesystem::path path = name;
+  if (path.extension() == ".gz" || path.extension() == ".zst") path = path.stem();
+  return path.extension() == ".json" || path.extension() == ".jsonl" ||
+         path.extension() == ".ndjson";
 }
 
 }  // namespace

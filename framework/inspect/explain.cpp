@@ -1,6 +1,7 @@
 #include "framework/inspect/explain.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "framework/base/wording.hpp"
 #include "framework/curation/example_maker.hpp"
@@ -32,6 +33,7 @@ class ExplainLane : public Lane {
       : pipeline_(&pipeline), id_(id), found_(&found) {}
 
   void commit(Batch& batch) override {
+    refusals_.clear();
     const Call call = batch.call.services();
     const std::string_view wanted = escaped(call.text(id_));
     const emend_decision* decisions = batch.decisions.data();
@@ -108,8 +110,8 @@ class ExplainLane : public Lane {
     found_->push_back(std::move(explanation));
   }
 
-  static std::string obstacle_to(const ExportStep& step, const Explanation& explanation,
-                                 const Subject& subject, Batch& batch) {
+  std::string obstacle_to(const ExportStep& step, const Explanation& explanation,
+                          const Subject& subject, Batch& batch) {
     if (std::ranges::none_of(explanation.sets, [&step](const SetOutcome& in) {
           return in.included && step.takes_set(in.set);
         })) {
@@ -117,12 +119,17 @@ class ExplainLane : public Lane {
     }
     if (!step.takes_split(explanation.split))
       return "this export takes the " + std::string(kSplitNames.at(step.split)) + " side";
-    Encoder encoder(step);
-    encoder.select(batch);
-    const auto refusal = std::ranges::find(encoder.refusals, subject.id, &Refusal::id);
-    return refusal != encoder.refusals.end() ? "refused: " + std::string(refusal->why) : "";
+    const auto [known, is_new] = refusals_.try_emplace(&step);
+    if (is_new) {
+      Encoder encoder(step);
+      encoder.select(batch);
+      for (const Refusal& refusal : encoder.refusals)
+        known->second.emplace(escaped(refusal.id), "refused: " + std::string(refusal.why));
+    }
+    return known->second[escaped(subject.id)];
   }
 
+  std::map<const ExportStep*, std::map<std::string_view, std::string>> refusals_;  // In this batch.
   const Pipeline* pipeline_;
   std::string_view id_;
   std::vector<Explanation>* found_;

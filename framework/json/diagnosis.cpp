@@ -1,6 +1,7 @@
 #include "framework/json/diagnosis.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -20,6 +21,13 @@ constexpr std::string_view kRawControl =
 constexpr std::string_view kEndsEarly =
     "invalid JSON: the record ends before its brackets are closed";
 
+constexpr std::string_view kStrayQuote =
+    "invalid JSON: a comma is missing after the text, or a quote in it is not escaped";
+constexpr std::string_view kNotJson =
+    "invalid JSON: a record must start with {; is the file CSV, or other text?";
+constexpr std::string_view kNotANumber =
+    "invalid JSON: NaN and Infinity are no JSON values; write null";
+
 constexpr std::size_t kLongestKey = 40;
 constexpr std::size_t kLongestPath = 12;
 
@@ -29,14 +37,21 @@ struct Step {
   std::size_t index;
 };
 
+/// In broken JSON, what stands where a key would may be chat text.
+bool looks_like_a_key(std::string_view key) {
+  return key.size() <= kLongestKey && std::ranges::all_of(key, [](unsigned char c) {
+           return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.' || c == '$';
+         });
+}
+
 std::string spell(const std::vector<Step>& steps, PathStyle style) {
   std::string path;
   for (const Step& step : steps) {
     if (static_cast<std::size_t>(&step - steps.data()) == kLongestPath) return path + "...";
     if (step.in_object && step.key.empty()) break;
-    const std::string name = !step.in_object                 ? std::to_string(step.index)
-                             : step.key.size() > kLongestKey ? "..."
-                                                             : std::string(step.key);
+    const std::string name = !step.in_object               ? std::to_string(step.index)
+                             : !looks_like_a_key(step.key) ? "..."
+                                                           : std::string(step.key);
     if (style == PathStyle::kPointer) {
       path += "/" + name;
     } else {
@@ -89,8 +104,11 @@ class Tracker {
     if (end == json_.size()) return kUnclosedText;
     const std::string_view text = json_.substr(first, end - first);
     if (!is_utf8(text)) return kNotUtf8;
-    if (is_inside() && steps_.back().key.empty()) steps_.back().key = text;
+    const std::size_t next = json_.find_first_not_of(" \t\r\n", end + 1);
+    const char follower = next != std::string_view::npos ? json_[next] : ',';
+    if (is_inside() && steps_.back().key.empty() && follower == ':') steps_.back().key = text;
     at_ = end;
+    if (std::string_view(",:]}").find(follower) == std::string_view::npos) return kStrayQuote;
     return std::nullopt;
   }
 
@@ -105,10 +123,15 @@ Diagnosis diagnose(std::string_view json, const SyntaxError& error) {
   Tracker tracker(json);
   if (error.problem == kTooLarge) return tracker.here(kTooLarge);
   while (!json.empty() && is_json_space(json.back())) json.remove_suffix(1);
+  if (!json.starts_with('{') && !json.starts_with('[') && is_utf8(json))
+    return tracker.here(kNotJson);
   // simdjson turns down a document that does not end in its closing bracket before it reads any.
   const bool cut_short = json.starts_with('{') && !json.ends_with('}');
   const std::size_t limit = cut_short ? json.size() : std::min(error.offset, json.size());
   if (const auto problem = tracker.advance(limit)) return tracker.here(*problem);
+  for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+    if (json.substr(limit).starts_with(word)) return tracker.here(kNotANumber);
+  }
   return tracker.here(limit == json.size() && tracker.is_inside() ? kEndsEarly : error.problem);
 }
 

@@ -4,6 +4,7 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/stream_parser.hpp>
 #include <charconv>
+#include <cstdlib>
 #include <sstream>
 
 #include "framework/base/file.hpp"
@@ -56,7 +57,10 @@ json::array steps_from(const std::vector<std::string>& arguments, std::string_vi
     if (colon == 0 || colon == std::string::npos || colon + 1 == argument.size()) {
       throw UsageError(quote(argument) + " must have the form " + std::string(usage));
     }
-    const std::string path = argument.substr(colon + 1);
+    std::string path = argument.substr(colon + 1);
+    const char* home = std::getenv("HOME");
+    if (path.starts_with("~/") && home != nullptr)
+      path.replace(0, 1, home);  // No shell does it after a colon.
     steps.push_back(json::object{
         {"use", argument.substr(0, colon)},
         {"path", has_file && path != kStandardInput ? fs::absolute(path).string() : path}});
@@ -111,6 +115,10 @@ json::value read_document(const PipelineRequest& request) {
     document.get_object()["exports"] =
         steps_from(request.to, "FORMAT:PATH, as in openai_chat_sft:sft.jsonl", has_file);
   for (const std::string& assignment : request.set) assign(document, assignment);
+  if (!document.get_object().contains("sources") && document.get_object().contains("id")) {
+    throw UsageError(request.file + ": has no \"sources\", and looks like data" +
+                     std::string(kMaybeData));
+  }
   return document;
 }
 

@@ -1,5 +1,6 @@
 #include "support/jq.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <new>
 #include <stdexcept>
@@ -14,16 +15,30 @@ std::string take_string(jv value) {
   return text;
 }
 
-/// jq quotes the values that it failed on, and they may be private. Its reason is the part before
-/// the first of them and after the last.
-std::string without_values(const std::string& message) {
-  const std::size_t first = message.find(" (");
-  const std::size_t last = message.rfind(')');
-  if (first != std::string::npos && last != std::string::npos && last > first) {
-    return message.substr(0, first) + " (...)" + message.substr(last + 1);
+/// jq quotes the values that it failed on, and they may be private. So only words that are known to
+/// be jq's own are passed on.
+std::string without_values(std::string_view message) {
+  constexpr std::array<std::string_view, 12> kEndings{"cannot be added",
+                                                      "cannot be subtracted",
+                                                      "cannot be multiplied",
+                                                      "cannot be divided",
+                                                      "cannot be negated",
+                                                      "cannot be matched, as it is not a string",
+                                                      "cannot be parsed as a number",
+                                                      "cannot have their containment checked",
+                                                      "cannot be sorted, as it is not an array",
+                                                      "has no length",
+                                                      "has no keys",
+                                                      "requires string inputs"};
+  for (const std::string_view ending : kEndings) {
+    if (message.ends_with(ending)) return "... " + std::string(ending);
   }
-  return message.starts_with("Cannot ") ? message.substr(0, message.find(" \""))
-                                        : "it raised an error";
+  for (const std::string_view type : {"null", "boolean", "number", "string", "array", "object"}) {
+    for (const std::string opening : {"Cannot index ", "Cannot iterate over "}) {
+      if (message.starts_with(opening + std::string(type))) return opening + std::string(type);
+    }
+  }
+  return "jq's message is not shown, as it may quote the chat";
 }
 
 }  // namespace

@@ -42,6 +42,8 @@ emend_tool_call_list read_tool_calls(Json list, const Call& call) {
 Message* read_body(Json body, std::uint32_t role, const Call& call) {
   auto* message = call.make<Message>();
   message->role = role;
+  if (const Json older = body["function_call"])
+    older.refuse(R"(is an older form; write it as one of "tool_calls")");
   set_content(*message, body["content"], call);
   message->tool_calls = read_tool_calls(body["tool_calls"], call);
   message->reasoning = body["reasoning"].optional_text();
@@ -64,7 +66,8 @@ const Message* read_reply(Json reply, const Call& call) {
     return read_content(reply, EMEND_ROLE_ASSISTANT, call);
   }
   const auto has = [reply](std::string_view key) { return reply[key].node() != nullptr; };
-  if (reply.size() > 0 && !has("content") && !has("tool_calls") && !has("reasoning")) {
+  if (reply.size() > 0 && !has("content") && !has("tool_calls") && !has("reasoning") &&
+      !has("function_call")) {
     reply.refuse(R"(must have "content" or "tool_calls")");
   }
   return read_body(reply, EMEND_ROLE_ASSISTANT, call);

@@ -82,7 +82,16 @@ bool answered_the_same(const Turn& a, const Turn& b, const Call& call) {
   const auto tools = [](const Turn& turn) {
     return Json(turn.tools).size() > 0 ? turn.tools : nullptr;
   };
-  return are_identical(tools(a), tools(b)) && are_identical(call.context_of(a), call.context_of(b));
+  if (!are_identical(tools(a), tools(b))) return false;
+  // Comparing whole contexts for each pair of a long session would take quadratic time.
+  const bool share_history =
+      a.parent == b.parent && a.system == b.system && a.has_context == 0 && b.has_context == 0;
+  const auto input = [](const Turn& turn) {
+    return MessageList{&turn.input, turn.input != nullptr ? 1U : 0U};
+  };
+  return (share_history && are_identical(input(a), input(b)) &&
+          are_identical(a.steering, b.steering) && are_identical(a.steps, b.steps)) ||
+         are_identical(call.context_of(a), call.context_of(b));
 }
 
 Selection for_preference(const Turn& turn, const Judgement& judgement, const Call& call) {

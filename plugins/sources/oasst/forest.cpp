@@ -14,6 +14,7 @@ constexpr Reason kDeleted{"message_deleted", "messages left out: deleted, or bel
 constexpr Reason kFailedReview{"message_failed_review",
                                "messages left out: failed review, or below one that did"};
 constexpr Reason kOrphaned{"message_orphaned", "messages left out: a parent above them is missing"};
+constexpr Reason kBad{"message_bad", "messages left out: skipped as bad, or below one that was"};
 constexpr Reason kRepeated{"message_repeated", "messages replaced by a later copy"};
 
 const emend_json* describe_model(Text name, const Call& call) {
@@ -71,7 +72,8 @@ void Forest::leave_out(std::size_t top, const Reason& why, const Call& call) {
   }
 }
 
-std::vector<std::size_t> Forest::remaining_replies(std::size_t parent, const Call& call) {
+std::vector<std::size_t> Forest::remaining_replies(std::size_t parent, Yield& yield,
+                                                   const Call& call) {
   nodes_[parent].visited = true;
   std::vector<std::size_t> remaining;
   for (const std::size_t reply : nodes_[parent].replies) {
@@ -79,7 +81,8 @@ std::vector<std::size_t> Forest::remaining_replies(std::size_t parent, const Cal
     if (post.removed != nullptr) {
       leave_out(reply, *post.removed, call);
     } else if (post.is_assistant == nodes_[parent].post.is_assistant) {
-      post.json["role"].refuse("must differ from the role of the message's parent");
+      yield.reject({post.json["role"].node(), "must differ from the role of the message's parent"});
+      leave_out(reply, kBad, call);
     } else {
       remaining.push_back(reply);
     }
@@ -116,17 +119,15 @@ void Forest::add_turns(std::size_t prompt, Text parent_turn,
   }
 }
 
-Session* Forest::make_session(std::size_t root, const Call& call) {
+Session* Forest::make_session(std::size_t root, Yield& yield, const Call& call) {
   const Post& first = nodes_[root].post;
-  if (first.is_assistant)
-    first.json["role"].refuse("must be prompter, as the message has no parent");
   turns_.clear();
   for (std::deque prompts{std::pair(root, verbatim(""))}; !prompts.empty(); prompts.pop_front()) {
     const auto [prompt, parent_turn] = prompts.front();
-    const std::vector<std::size_t> replies = remaining_replies(prompt, call);
+    const std::vector<std::size_t> replies = remaining_replies(prompt, yield, call);
     add_turns(prompt, parent_turn, replies, call);
     for (const std::size_t reply : replies) {
-      for (const std::size_t next : remaining_replies(reply, call))
+      for (const std::size_t next : remaining_replies(reply, yield, call))
         prompts.emplace_back(next, nodes_[reply].post.id);
     }
   }
@@ -137,19 +138,25 @@ Session* Forest::make_session(std::size_t root, const Call& call) {
   return session;
 }
 
-void Forest::yield_sessions(Yield& yield, const Call& call) {
+void Forest::yield_sessions(Yield& yield, const Call& call, Text tree_id) {
   link();
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
     const Post& post = nodes_[i].post;
     if (post.parent_id.size > 0 && post.removed != &kOrphaned) continue;
     if (post.removed != nullptr) {
       leave_out(i, *post.removed, call);
+    } else if (post.is_assistant) {
+      yield.reject({post.json["role"].node(), "must be prompter, as the message has no parent"});
+      leave_out(i, kBad, call);
     } else {
-      yield.session(make_session(i, call));
+      Session* session = make_session(i, yield, call);
+      if (present(tree_id)) session->id = tree_id;
+      yield.session(session);
     }
   }
   for (const Node& node : nodes_) {
-    if (!node.visited) node.post.json["parent_id"].refuse("leads into a cycle of parents");
+    if (!node.visited)
+      yield.reject({node.post.json["parent_id"].node(), "leads into a cycle of parents"});
   }
 }
 

@@ -32,7 +32,8 @@ class Forest {
  public:
   /// A message that comes again replaces its earlier copy.
   void add(const Post& post, const Call& call);
-  void yield_sessions(Yield& yield, const Call& call);
+  /// `tree_id`, if present, is the id of the one session.
+  void yield_sessions(Yield& yield, const Call& call, Text tree_id = {});
 
  private:
   struct Node {
@@ -43,10 +44,10 @@ class Forest {
 
   void link();
   void leave_out(std::size_t top, const Reason& why, const Call& call);
-  std::vector<std::size_t> remaining_replies(std::size_t parent, const Call& call);
+  std::vector<std::size_t> remaining_replies(std::size_t parent, Yield& yield, const Call& call);
   void add_turns(std::size_t prompt, Text parent_turn, const std::vector<std::size_t>& replies,
                  const Call& call);
-  Session* make_session(std::size_t root, const Call& call);
+  Session* make_session(std::size_t root, Yield& yield, const Call& call);
 
   std::vector<Node> nodes_;
   std::unordered_map<std::string_view, std::size_t> by_id_;

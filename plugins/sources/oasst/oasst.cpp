@@ -41,13 +41,16 @@ struct Oasst : Source {
     if (json["message_id"] || !json["prompt"]) {
       // Messages that do not name their tree share one group, where their parents sort them out.
       Text tree{};
-      for_each_post(
-          json, [&tree](const Post& post) { tree = post.json["message_tree_id"].optional_id(); });
+      const bool is_thread = !json["message_id"];
+      for_each_post(json, [&](const Post& post) {
+        if (const Json named = post.json["message_tree_id"]) tree = named.id();
+        if (!present(tree) && is_thread && post.parent_id.size == 0) tree = post.id;
+      });
       return yield.group(tree);
     }
     Forest forest;
     add_tree(json["prompt"], {}, forest, call);
-    forest.yield_sessions(yield, call);
+    forest.yield_sessions(yield, call, json["message_tree_id"].optional_id());
   }
 
   static void assemble(std::span<const Record> records, Yield& yield, const Call& call) {

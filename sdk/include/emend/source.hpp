@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -16,7 +17,9 @@ using Record = emend_record;
 /// Takes what a record, or a group of them, gives.
 class Yield {
  public:
-  Yield(std::vector<emend_yield>& yields, std::size_t record) : yields_(&yields), record_(record) {}
+  Yield(std::vector<emend_yield>& yields, const emend_source_batch& batch, std::size_t first,
+        std::size_t end, emend_call* call)
+      : yields_(&yields), batch_(&batch), record_(first), end_(end), call_(call) {}
 
   /// The session, its turns and their messages must be in memory from the `Call`.
   void session(Session* session) { yields_->push_back({record_, session, nullptr, {}}); }
@@ -26,9 +29,28 @@ class Yield {
     yields_->push_back({record_, nullptr, nullptr, present(key) ? key : verbatim("")});
   }
 
+  /// Reports a bad record, and unlike throwing, keeps what the rest of the group gives.
+  void reject(const BadValue& error) const {
+    const emend_problem problem = detail::to_problem(error, holder(error.at()));
+    batch_->reject(call_, &problem);
+  }
+
  private:
+  [[nodiscard]] std::size_t holder(const emend_json* value) const {
+    // The records' trees follow each other in memory.
+    const std::span records(batch_->records + record_, end_ - record_);
+    const auto after = std::ranges::upper_bound(records, value, {}, &Record::json);
+    const emend_json* root = after != records.begin() ? after[-1].json : nullptr;
+    return root != nullptr && value < root + root->span
+               ? record_ + static_cast<std::size_t>(after - records.begin() - 1)
+               : record_;
+  }
+
   std::vector<emend_yield>* yields_;
+  const emend_source_batch* batch_;
   std::size_t record_;
+  std::size_t end_;
+  emend_call* call_;
 };
 
 /// For a source that finds its own records; see `emend_feed`.
@@ -87,26 +109,15 @@ class Source {
   void take(emend_source_batch& batch, std::size_t first, std::size_t end, const Call& call,
             Work work) {
     const std::size_t before = yields_.size();
+    Yield yield(yields_, batch, first, end, call.handle());
     try {
-      Yield yield(yields_, first);
       work(yield);
     } catch (const BadValue& error) {
       yields_.resize(before);
-      const emend_problem problem =
-          detail::to_problem(error, holder(batch, first, end, error.at()));
-      batch.reject(call.handle(), &problem);
+      yield.reject(error);
     }
     batch.yields = yields_.data();
     batch.yield_count = yields_.size();
-  }
-
-  static std::size_t holder(const emend_source_batch& batch, std::size_t first, std::size_t end,
-                            const emend_json* value) {
-    for (std::size_t i = first; i < end; ++i) {
-      const emend_json* root = batch.records[i].json;
-      if (root != nullptr && value >= root && value < root + root->span) return i;
-    }
-    return first;
   }
 
   template <class Plugin>

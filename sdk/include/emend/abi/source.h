@@ -31,13 +31,13 @@ typedef struct emend_yield {
 
 typedef struct emend_source_batch {
   size_t struct_size;
-  const emend_record* records;
+  const emend_record* records; /* Their trees lie in one array, in this order. */
   size_t record_count;
   /* For `assemble`: group i is the records from group_ends[i - 1] up to group_ends[i]. Groups come
    * in order of first appearance, and their records in the order read. */
   const size_t* group_ends;
   size_t group_count;
-  /* Reports a bad record, of which nothing may be yielded. The batch goes on. */
+  /* Reports a bad record. The batch goes on. */
   void (*reject)(emend_call* call, const emend_problem* problem);
 
   /* Set by the plugin, in order. The array must last until the instance's next call. */

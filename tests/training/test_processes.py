@@ -28,7 +28,8 @@ def test_a_killed_run_ends_with_the_weights_of_an_unbroken_one(freeze):
             time.sleep(0.005)
         process.kill()
     whole = last_whole(run.checkpoints)
-    assert whole and 10 <= whole.step < 55, run.log.read_text()
+    assert whole, run.log.read_text()
+    assert 10 <= whole.step < 55
     partial = run.checkpoints / f"checkpoint-{whole.step + 5}"
     shutil.copytree(whole.folder, partial, dirs_exist_ok=True)
     (partial / "whole.json").unlink()

@@ -8,7 +8,7 @@ from .run import Json
 
 
 class UnfitError(Exception):
-    """Why one row cannot be trained on. Never holds chat text."""
+    """Why one row cannot be trained on, or one case answered. Never holds chat text."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,10 @@ def parse_row(raw: Json, method: str) -> Row:
         raise UnfitError(f"{method} needs {wanted}a chosen and a rejected reply")
     if any(len(reply) != 1 or reply[0]["role"] != "assistant" for reply in replies.values()):
         raise UnfitError("its target is not one assistant message")
-    targets = {label: _message(reply[0]) for label, reply in replies.items()}
+    targets = {label: prepare_message(reply[0]) for label, reply in replies.items()}
     if True in targets and not (targets[True]["content"].strip() or "tool_calls" in targets[True]):
         raise UnfitError("its target is blank")
-    return Row([_message(message) for message in prompt], targets, raw.get("tools") or None)
+    return Row([prepare_message(message) for message in prompt], targets, raw.get("tools") or None)
 
 
 def shorter_prompts(prompt: list[Json]) -> list[list[Json]]:
@@ -56,7 +56,8 @@ def shorter_prompts(prompt: list[Json]) -> list[list[Json]]:
     return prompts
 
 
-def _message(raw: Json) -> Json:
+def prepare_message(raw: Json) -> Json:
+    """Training and generation share this, so that a model is asked as it was taught."""
     message = {key: value for key, value in raw.items() if key != "weight" and value}
     content = message.setdefault("content", "")
     if isinstance(content, list):

@@ -1,0 +1,66 @@
+"""The process behind the `local` target: `python -m emend_trl.generate`.
+
+It answers each JSON line of its input with one line, and exits at the end of the input.
+
+    {model, revision, adapter, maxTokens, temperature, seed, chatTemplate} -> {ready} or {error}
+    {cases: [{messages, tools?}]}                                          -> {replies}
+
+A reply is {content, tool_calls?, reasoning?, cutOff, inputTokens, outputTokens} or {error}.
+"""
+
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+from typing import TextIO
+
+from .run import RunError
+
+
+def serve(requests: TextIO, answers: TextIO) -> int:
+    def answer(**fields: object) -> None:
+        print(json.dumps(fields), file=answers, flush=True)
+
+    if not (settings := requests.readline()):
+        return 0
+    try:
+        from .generator import Generator
+
+        generator = Generator(json.loads(settings))
+    except Exception as error:
+        answer(error=_explain(error))
+        return 1
+    answer(ready=True)
+    for line in requests:
+        cases = json.loads(line)["cases"]
+        try:
+            replies = generator.replies(cases)
+        except Exception as error:
+            replies = [{"error": _explain(error)}] * len(cases)
+        answer(replies=replies)
+    return 0
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, RunError):
+        return str(error)
+    cause = f"{type(error).__name__}: " + str(error).strip().partition("\n")[0]
+    if isinstance(error, ImportError):
+        requirements = Path(__file__).parent.parent / "requirements.txt"
+        return f"{cause}\n  install {requirements} for {sys.executable}"
+    if isinstance(error, MemoryError) or "out of memory" in cause or "allocate memory" in cause:
+        return f"{cause}\n  lower batchSize or maxTokens, or serve the model with a server"
+    traceback.print_exception(error)
+    return f"{cause}\n  check that the model's files are whole, and that it generates text"
+
+
+def main() -> int:
+    # Libraries print, from Python and from C. All of that goes to standard error.
+    with open(os.dup(1), "w") as answers, open(0, encoding="utf-8") as requests:
+        os.dup2(2, 1)
+        return serve(requests, answers)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

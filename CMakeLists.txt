@@ -40,6 +40,15 @@ find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json program_options)
 find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/schema.h REQUIRED)
+
+# Lets a target's sources #include a text file as a string literal.
+function(embed_text target file name)
+  file(READ ${file} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(CONFIGURE OUTPUT ${name} CONTENT "R\"text(@text@)text\"\n" @ONLY)
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+endfunction()
 
 add_subdirectory(sdk)
 add_subdirectory(plugins)

@@ -1,14 +1,20 @@
 add_executable(emend
   command.cpp
+  commands/agreement.cpp
+  commands/compare.cpp
+  commands/eval.cpp
   commands/explain.cpp
   commands/export.cpp
   commands/init.cpp
   commands/plugin.cpp
+  commands/promote.cpp
   commands/runs.cpp
   commands/summary.cpp
   commands/train.cpp
   commands/validate.cpp
+  comparison_view.cpp
   console.cpp
+  history_view.cpp
   main.cpp
   report.cpp
   run_view.cpp

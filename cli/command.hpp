@@ -25,11 +25,17 @@ inline constexpr Option kSetOption{
 inline constexpr Option kFromOption{
     "from", "SOURCE:PATH", "Read this in place of a pipeline's sources. May be repeated.", true};
 
+inline constexpr Option kFreshOption{"fresh", nullptr, "Ask again for replies that are stored."};
+
 struct Arguments {
   std::vector<std::string> operands;
   std::map<std::string, std::vector<std::string>, std::less<>> options;
 
   [[nodiscard]] bool has(std::string_view option) const { return options.contains(option); }
+  /// Empty if it is not given.
+  [[nodiscard]] std::string value(std::string_view option) const {
+    return has(option) ? values(option).front() : "";
+  }
   [[nodiscard]] std::vector<std::string> values(std::string_view option) const {
     return has(option) ? options.find(option)->second : std::vector<std::string>();
   }
@@ -50,6 +56,11 @@ Command summary_command();
 Command explain_command();
 Command train_command();
 Command runs_command();
+Command eval_command();
+Command agreement_command();
+Command compare_command();
+Command promote_command();
+Command rollback_command();
 Command init_command();
 Command validate_command();
 Command plugin_list_command();

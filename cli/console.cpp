@@ -69,33 +69,45 @@ void show_status_line(std::string_view line) {
   std::cerr << std::string(kClearLine).append(line.substr(0, terminal_width() - 1));
 }
 
-WatchedRun::WatchedRun(const Arguments& arguments) : next_draw_(Clock::now() + kBetweenDraws) {
-  stop = &interruption();
-  if (arguments.has("threads")) threads = read_threads(arguments.values("threads").front());
-  if (shows_status_line()) {
-    on_progress = [this](const host::Progress& progress) { draw(progress); };
-  }
-}
-
-WatchedRun::~WatchedRun() {
+ProgressBar::~ProgressBar() {
   if (drawn_) show_status_line("");
 }
 
-void WatchedRun::draw(const host::Progress& progress) {
-  constexpr std::size_t kBarWidth = 24;
-  if (Clock::now() < next_draw_) return;
-  next_draw_ = Clock::now() + kBetweenDraws;
-  std::string line;
-  if (const std::uint64_t total = progress.bytes_in_all.value_or(0); total > 0) {
-    const std::uint64_t percent = std::min<std::uint64_t>(100, 100 * progress.bytes_read / total);
-    line = fmt::format("[{:<{}}] {:3}%  ", std::string(percent * kBarWidth / 100, '#'), kBarWidth,
-                       percent);
-  }
-  line += host::grouped(progress.bytes_read / 1'000'000) + " MB, " +
-          host::counted(progress.sessions, "session");
-  if (progress.is_second_pass) line += " (reading again)";
-  show_status_line(line);
+void ProgressBar::draw(std::uint64_t done, std::uint64_t total,
+                       const std::function<std::string()>& describe) {
+  constexpr std::size_t kWidth = 24;
+  if (Clock::now() < last_draw_ + kBetweenDraws) return;
+  last_draw_ = Clock::now();
+  const std::uint64_t percent = total > 0 ? std::min<std::uint64_t>(100, 100 * done / total) : 0;
+  show_status_line((total > 0
+                        ? fmt::format("[{:<{}}] {:3}%  ", std::string(percent * kWidth / 100, '#'),
+                                      kWidth, percent)
+                        : "") +
+                   describe());
   drawn_ = true;
+}
+
+WatchedRun::WatchedRun(const Arguments& arguments) {
+  stop = &interruption();
+  if (arguments.has("threads")) threads = read_threads(arguments.value("threads"));
+  if (!shows_status_line()) return;
+  on_progress = [this](const host::Progress& progress) {
+    bar_.draw(progress.bytes_read, progress.bytes_in_all.value_or(0), [&progress] {
+      return host::grouped(progress.bytes_read / 1'000'000) + " MB, " +
+             host::counted(progress.sessions, "session") +
+             (progress.is_second_pass ? " (reading again)" : "");
+    });
+  };
+}
+
+WatchedEvaluation::WatchedEvaluation(const Arguments& arguments) : reading_(arguments) {
+  reading = static_cast<const host::RunOptions&>(reading_);
+  fresh = arguments.has("fresh");
+  if (!shows_status_line()) return;
+  on_progress = [this](const std::string& what, std::uint64_t done, std::uint64_t total) {
+    bar_.draw(done, total,
+              [&] { return what + ": " + host::grouped(done) + " of " + host::grouped(total); });
+  };
 }
 
 }  // namespace emend::cli

@@ -28,13 +28,16 @@ void print_help(const std::vector<Command>& commands, std::ostream& out) {
          "Turns chat feedback into training sets and eval cases.\n\nCommands:\n"
       << table.spelled()
       << "\n`emend COMMAND --help` says more, and `emend --version` prints the version.\n"
-         "Exit status: 0 done; 1 bad data or a failed job; 2 bad usage or a bad pipeline.\n";
+         "Exit status: 0 done; 1 bad data or a failed job; 2 bad usage or a bad pipeline;\n"
+         "3 turned down by the acceptance rule.\n";
 }
 
 int dispatch(std::vector<std::string> words) {
-  const std::vector commands{init_command(),    validate_command(),    summary_command(),
-                             explain_command(), export_command(),      train_command(),
-                             runs_command(),    plugin_list_command(), plugin_show_command()};
+  const std::vector commands{init_command(),        validate_command(),   summary_command(),
+                             explain_command(),     export_command(),     train_command(),
+                             eval_command(),        agreement_command(),  compare_command(),
+                             promote_command(),     rollback_command(),   runs_command(),
+                             plugin_list_command(), plugin_show_command()};
   if (words.size() > 1 && words.front() == "help") {
     words.erase(words.begin());
     words.emplace_back("--help");

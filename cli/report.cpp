@@ -50,6 +50,10 @@ json::object to_json(const host::Report& report) {
           {"notes", amounts(report.notes)}};
 }
 
+std::string spell_score(const json::value& score) {
+  return score.is_null() ? "-" : fmt::format("{:.3f}", score.to_number<double>());
+}
+
 std::string describe_input(const host::Report& report) {
   std::vector<std::string> parts;
   if (report.sessions > 0 || report.ready_made == 0)

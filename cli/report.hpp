@@ -13,6 +13,9 @@ void print_json(const boost::json::value& result);
 
 boost::json::object to_json(const host::Report& report);
 
+/// A mean score, or a dash for null.
+std::string spell_score(const boost::json::value& score);
+
 /// One sentence on what was read.
 std::string describe_input(const host::Report& report);
 

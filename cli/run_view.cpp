@@ -50,6 +50,7 @@ RunWatcher::RunWatcher(const host::Run& run, bool shows_log, bool from_start)
     : events_(run.progress(), from_start), log_(run.log(), false), shows_log_(shows_log) {}
 
 RunWatcher::~RunWatcher() {
+  if (!log_.unfinished().empty()) print_log_line(log_.unfinished());
   if (!unshown_step_.empty()) spdlog::info("{}", describe_progress(unshown_step_));
 }
 

@@ -2,17 +2,24 @@ include(CheckSymbolExists)
 
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(simdjson REQUIRED)
-find_path(RAPIDJSON_INCLUDE_DIR rapidjson/schema.h REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libisal libzstd libzip)
 
 add_library(emend_framework STATIC
   base/arena.cpp
+  base/draft_folder.cpp
   base/file.cpp
   base/hash.cpp
   base/staging.cpp
   base/state.cpp
   base/wording.cpp
+  compare/comparison.cpp
+  compare/gate.cpp
+  compare/ledger.cpp
+  compare/page.cpp
+  compare/page_cases.cpp
+  compare/statistics.cpp
+  curation/content_hash.cpp
   curation/contexts.cpp
   curation/example_maker.cpp
   curation/linker.cpp
@@ -23,6 +30,16 @@ add_library(emend_framework STATIC
   engine/session_index.cpp
   engine/source_input.cpp
   engine/turnstile.cpp
+  evals/agreement.cpp
+  evals/asker.cpp
+  evals/cases.cpp
+  evals/evaluation.cpp
+  evals/evaluator.cpp
+  evals/grading.cpp
+  evals/reply_store.cpp
+  evals/setup.cpp
+  evals/totals.cpp
+  evals/workers.cpp
   export/compress.cpp
   export/destination.cpp
   export/empty_export.cpp
@@ -54,6 +71,7 @@ add_library(emend_framework STATIC
   launch/child.cpp
   launch/launcher.cpp
   launch/local.cpp
+  launch/process.cpp
   launch/slurm.cpp
   pipeline/document.cpp
   pipeline/options.cpp
@@ -85,3 +103,5 @@ check_symbol_exists(XXH3_128bits_withSeed_dispatch xxh_x86dispatch.h EMEND_XXHAS
 if(EMEND_XXHASH_DISPATCH)
   set_source_files_properties(base/hash.cpp PROPERTIES COMPILE_DEFINITIONS EMEND_XXHASH_DISPATCH)
 endif()
+
+embed_text(emend_framework compare/page.css page_style.inc)

@@ -4,9 +4,12 @@ find_path(JQ_INCLUDE_DIR jq.h REQUIRED)
 
 add_library(emend_support STATIC
   support/flatten.cpp
+  support/plain.cpp
   support/read_messages.cpp
   support/read_session.cpp
   support/replies.cpp
+  support/user_program.cpp
+  support/write_example.cpp
   support/write_messages.cpp)
 target_include_directories(emend_support PUBLIC .)
 target_link_libraries(emend_support PUBLIC emend::sdk)
@@ -52,4 +55,6 @@ foreach(name alpaca_instruction chat_prompt_completion evaluation_jsonl kto_unpa
   bundled_plugin(format-${name} formats/${name}.cpp)
 endforeach()
 
+add_subdirectory(graders)
+add_subdirectory(targets)
 add_subdirectory(trainers)

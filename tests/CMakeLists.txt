@@ -2,6 +2,7 @@ find_package(Catch2 REQUIRED)
 
 add_executable(unit_tests
   unit/framework/cutting_test.cpp
+  unit/framework/gate_test.cpp
   unit/framework/parser_test.cpp
   unit/framework/scan_test.cpp
   unit/framework/staging_test.cpp

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/command.hpp"
+#include "cli/history_view.hpp"
 #include "cli/report.hpp"
 #include "cli/run_view.hpp"
 #include "cli/signals.hpp"
@@ -70,9 +71,12 @@ int run_runs(const Arguments& arguments) {
   } else if (arguments.has("json")) {
     json::array list;
     for (const host::Run& run : runs) list.push_back(to_json(run));
-    print_json(json::object{{"runs", list}});
+    json::object all = names_one ? json::object() : read_history(pipeline);
+    all["runs"] = std::move(list);
+    print_json(all);
   } else {
     print_as_table(runs, names_one);
+    if (!names_one) std::cout << describe_history(read_history(pipeline));
   }
   return 0;
 }
@@ -82,7 +86,7 @@ int run_runs(const Arguments& arguments) {
 Command runs_command() {
   return {"runs",
           "PIPELINE [RUN]",
-          "List the runs, or show one.",
+          "List the runs, evaluations and promotions, or show one run.",
           "RUN is a run's id, or latest. Jobs that were running are asked how they stand.\n",
           {{"log", nullptr, "Print the run's log."}, kSetOption, kJsonOption},
           run_runs};

@@ -8,8 +8,8 @@
 #include "cli/report.hpp"
 #include "cli/run_view.hpp"
 #include "cli/signals.hpp"
-#include "framework/base/state.hpp"
 #include "framework/base/wording.hpp"
+#include "framework/evals/evaluation.hpp"
 #include "framework/pipeline/schema.hpp"
 #include "framework/runs/controller.hpp"
 #include "framework/runs/new_run.hpp"
@@ -48,10 +48,9 @@ host::Run freeze(const host::Pipeline& pipeline, const Arguments& arguments) {
               "candidate"),
       counted(report.exports.back().rows, "test row"),
       host::plain_text(run.manifest().at("format")));
-  if (!std::filesystem::exists(host::state_folder(pipeline.folder) / "evals")) {
+  if (host::Evaluation::list(pipeline).empty()) {
     spdlog::info(
-        "Nothing has been evaluated yet. A baseline should come first, to compare the result "
-        "with.");
+        "Nothing has been evaluated yet. A baseline should come first, from `emend eval`.");
   }
   return std::move(run);
 }
@@ -81,7 +80,8 @@ void advise(const host::Pipeline& pipeline, const host::Run& run) {
     spdlog::info("To go on: {}\n  to end it: {}", how_to("resume", pipeline, run),
                  how_to("cancel", pipeline, run));
   } else if (!is_hosted || !run.status.job_may_exist) {
-    spdlog::info("To {}: {}", run.status.handed_over ? "try again" : "train it",
+    spdlog::info("To {}: {}",
+                 run.status.handed_over ? "try again with the same settings" : "train it",
                  how_to("resume", pipeline, run));
   }
 }
@@ -113,10 +113,9 @@ int run_train(const Arguments& arguments) {
   const bool is_new = given({"resume", "cancel"}) == 0;
   const host::Pipeline pipeline = load_pipeline(arguments, is_new);
   host::Run run =
-      is_new
-          ? freeze(pipeline, arguments)
-          : host::Run::find(
-                pipeline, arguments.values(arguments.has("resume") ? "resume" : "cancel").front());
+      is_new ? freeze(pipeline, arguments)
+             : host::Run::find(pipeline,
+                               arguments.value(arguments.has("resume") ? "resume" : "cancel"));
   int status = 0;
   try {
     if (!arguments.has("dry-run")) train(pipeline, run, arguments);

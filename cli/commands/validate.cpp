@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/report.hpp"
 #include "framework/base/wording.hpp"
+#include "framework/evals/setup.hpp"
 #include "framework/runs/training.hpp"
 
 namespace emend::cli {
@@ -11,6 +12,7 @@ namespace {
 int run(const Arguments& arguments) {
   const host::Pipeline pipeline = load_pipeline(arguments);
   if (!pipeline.train.empty()) host::plan_training(pipeline, false);
+  if (!pipeline.evaluate.empty()) (void)host::EvaluationSetup(pipeline);
   std::size_t files = 0;
   for (const host::SourceStep& source : pipeline.sources) files += source.files.size();
   if (arguments.has("json")) {

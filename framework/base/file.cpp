@@ -1,12 +1,14 @@
 #include "framework/base/file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
+#include <memory>
 #include <system_error>
 
 #include "framework/base/errors.hpp"
@@ -76,6 +78,16 @@ void File::write_at(std::uint64_t offset, std::string_view bytes) const {
     offset += static_cast<std::size_t>(count);
     bytes.remove_prefix(static_cast<std::size_t>(count));
   }
+}
+
+std::uint64_t File::append_line(std::string_view line) const {
+  ::flock(descriptor_, LOCK_EX);  // Against other processes, where the file system has locks.
+  const std::shared_ptr<void> unlock(nullptr, [this](void*) { ::flock(descriptor_, LOCK_UN); });
+  const auto size = static_cast<std::uint64_t>(status().st_size);
+  char last = '\n';
+  if (size > 0) read_at(size - 1, {&last, 1});
+  write_at(0, std::string(last == '\n' ? "" : "\n").append(line) + "\n");
+  return last == '\n' ? size : size + 1;
 }
 
 std::string read_file(const std::string& path) {

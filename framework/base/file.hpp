@@ -37,6 +37,9 @@ class File {
   /// Fills `bytes`, and throws if the file is too short for that.
   void read_at(std::uint64_t offset, std::span<char> bytes) const;
   void write_at(std::uint64_t offset, std::string_view bytes) const;
+  /// For a file from `append`. Starts a new line if a kill tore the last, and gives the line's
+  /// offset.
+  std::uint64_t append_line(std::string_view line) const;
 
  private:
   int descriptor_ = -1;

@@ -1,6 +1,7 @@
 #include "framework/base/hash.hpp"
 
 #include <openssl/evp.h>
+#include <spdlog/fmt/fmt.h>
 #include <xxhash.h>
 
 #ifdef EMEND_XXHASH_DISPATCH
@@ -17,6 +18,8 @@ void require(bool done) {
 }
 
 }  // namespace
+
+std::string Hash128::spelled() const { return fmt::format("{:016x}{:016x}", high, low); }
 
 Hash128 hash_bytes(std::string_view bytes, std::uint64_t seed) {
   const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data(), bytes.size(), seed);

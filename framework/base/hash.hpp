@@ -17,6 +17,8 @@ struct Hash128 {
   std::uint64_t high = 0;
 
   bool operator==(const Hash128&) const = default;
+  /// 32 hexadecimal digits, the high word first.
+  [[nodiscard]] std::string spelled() const;
 
   struct Hasher {
     std::size_t operator()(Hash128 hash) const { return hash.low; }

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "emend/time.hpp"
+#include "framework/base/hash.hpp"
 #include "framework/base/staging.hpp"
 #include "framework/json/limits.hpp"
 #include "framework/json/print.hpp"
@@ -34,18 +35,40 @@ fs::path make_state_folder(const fs::path& pipeline_folder) {
   return folder;
 }
 
-json::object read_stored(const fs::path& path) {
-  boost::system::error_code error;
-  json::parse_options options;
-  options.max_depth = 2 * kDeepestRecord;
-  json::value content = json::parse(read_file(path), error, {}, options);
+void require_known_version(const json::value& content, const fs::path& path) {
   const json::value* version =
       content.is_object() ? content.get_object().if_contains("version") : nullptr;
   if (version == nullptr || !version->is_int64())
     throw DataError(path.string() + ": the file is damaged");
   if (version->get_int64() > kStateVersion)
     throw DataError(path.string() + ": was written by a newer emend");
+}
+
+json::object read_stored(const fs::path& path, std::initializer_list<const char*> needed_keys) {
+  boost::system::error_code error;
+  json::parse_options options;
+  options.max_depth = 2 * kDeepestRecord;
+  json::value content = json::parse(read_file(path), error, {}, options);
+  require_known_version(content, path);
+  for (const char* key : needed_keys) {
+    if (!content.get_object().contains(key))
+      throw DataError(path.string() + ": the file is damaged: it has no \"" + key + "\"");
+  }
   return std::move(content.get_object());
+}
+
+std::string sha256_of(const fs::path& path, const StopFlag& stop) {
+  const File file = File::open(path);
+  const auto size = static_cast<std::uint64_t>(file.status().st_size);
+  std::string piece;
+  Sha256 digest;
+  for (std::uint64_t offset = 0; offset < size; offset += piece.size()) {
+    stop.throw_if_requested();
+    piece.resize(std::min<std::uint64_t>(size - offset, std::uint64_t{256} << 10));
+    file.read_at(offset, piece);
+    digest.add(piece);
+  }
+  return digest.finish_as_hex();
 }
 
 std::string to_stored(const json::object& content) {

@@ -18,8 +18,11 @@ std::filesystem::path state_folder(const std::filesystem::path& pipeline_folder)
 /// Makes it, private to its owner and ignored by git.
 std::filesystem::path make_state_folder(const std::filesystem::path& pipeline_folder);
 
-/// Throws if the file is damaged, or is from a newer emend.
-boost::json::object read_stored(const std::filesystem::path& path);
+/// These throw if the file is damaged, or is from a newer emend.
+boost::json::object read_stored(const std::filesystem::path& path,
+                                std::initializer_list<const char*> needed_keys = {});
+void require_known_version(const boost::json::value& content, const std::filesystem::path& path);
+std::string sha256_of(const std::filesystem::path& path, const StopFlag& stop);
 /// The text of a stored file, with its version first.
 std::string to_stored(const boost::json::object& content);
 /// Durable, and whole or not at all.

@@ -65,6 +65,14 @@ std::string listing(const std::vector<std::string>& first, std::uint64_t total) 
          (total > first.size() ? "\n  and " + grouped(total - first.size()) + " more" : "");
 }
 
+std::string last_line(std::string_view text, std::size_t longest) {
+  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  text.remove_prefix(text.find_last_of("\r\n") + 1);
+  if (text.size() <= longest) return std::string(text);
+  while (longest > 0 && (text[longest] & 0xC0) == 0x80) --longest;
+  return std::string(text.substr(0, longest)) + "...";
+}
+
 std::string grouped(std::uint64_t number) {
   std::string digits = std::to_string(number);
   for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");

@@ -19,6 +19,9 @@ std::string did_you_mean(std::string_view given, const std::vector<std::string>&
 /// Further, indented lines for the first of `total` things, and one that counts the rest.
 std::string listing(const std::vector<std::string>& first, std::uint64_t total);
 
+/// The last line that is not blank, cut to about `longest` bytes.
+std::string last_line(std::string_view text, std::size_t longest);
+
 /// With commas between the thousands.
 std::string grouped(std::uint64_t number);
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <tuple>
 
-#include "framework/base/hash.hpp"
+#include "framework/curation/content_hash.hpp"
 #include "framework/json/diagnosis.hpp"
 
 namespace emend::host {
@@ -12,46 +12,15 @@ namespace {
 
 constexpr Reason kLoneSurrogate{"lone_surrogate", "halves of a surrogate pair, replaced by U+FFFD"};
 
-/// Hashes what a conversation opened with.
-class Opening {
- public:
-  Opening& add(Text text) {
-    if (text.size > 0) hash_ = hash_bytes(escaped(text), hash_).low;
-    return *this;
-  }
-
-  Opening& add(const emend_json* json) {
-    for (const emend_json& node : std::span(json, json != nullptr ? json->span : 0)) {
-      if (Json(&node).is_string() || Json(&node).is_number()) add(Json(&node).id());
-    }
-    return *this;
-  }
-
-  Opening& add(MessageList messages) {
-    for (const Message* message : messages) add(message->text).add(message->parts);
-    return *this;
-  }
-
-  [[nodiscard]] std::uint32_t value() const { return static_cast<std::uint32_t>(hash_) | 1U; }
-
- private:
-  std::uint64_t hash_ = 0;
-};
+std::uint32_t shortened(const ContentHash& hash) {
+  return static_cast<std::uint32_t>(hash.value().low) | 1U;
+}
 
 std::uint32_t opening_of(const Session& session) {
   if (session.turns.size == 0) return 0;
   const Turn& first = session.turns.data[0];
-  if (first.input != nullptr) return Opening().add(MessageList{&first.input, 1}).value();
-  return Opening().add(first.context).add(first.steps).value();
-}
-
-std::uint32_t opening_of(const Input& input) {
-  return Opening()
-      .add(input.messages)
-      .add(input.text)
-      .add(input.supplement)
-      .add(input.value)
-      .value();
+  return shortened(first.input != nullptr ? ContentHash().add(*first.input)
+                                          : ContentHash().add(first.context).add(first.steps));
 }
 
 Identity identify(Text id, bool is_example, std::uint32_t opening) {
@@ -115,7 +84,8 @@ void Converter::take(const emend_yield& yield, Batch& batch) {
     Example* example = call.make(*yield.example);
     example->id = prefixed(example->id, call);
     batch.items.push_back(
-        {yield.record, nullptr, example, identify(example->id, true, opening_of(example->input))});
+        {yield.record, nullptr, example,
+         identify(example->id, true, shortened(ContentHash().add(example->input)))});
   } else {
     batch.grouped.push_back(yield);
   }

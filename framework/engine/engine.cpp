@@ -18,13 +18,6 @@
 namespace emend::host {
 namespace {
 
-unsigned default_threads() {
-  constexpr int kMost = 16;
-  cpu_set_t usable;
-  return ::sched_getaffinity(0, sizeof usable, &usable) == 0 ? std::min(CPU_COUNT(&usable), kMost)
-                                                             : kMost;
-}
-
 /// Plugin instances are made when first needed, so a small input pays for one worker only.
 struct Worker {
   Batch batch;
@@ -243,6 +236,13 @@ class Engine {
 };
 
 }  // namespace
+
+unsigned default_threads() {
+  constexpr int kMost = 16;
+  cpu_set_t usable;
+  return ::sched_getaffinity(0, sizeof usable, &usable) == 0 ? std::min(CPU_COUNT(&usable), kMost)
+                                                             : kMost;
+}
 
 Report run_pipeline(const Pipeline& pipeline, Consumer& consumer, const RunOptions& options) {
   return Engine(pipeline, consumer, options).run();

@@ -16,8 +16,11 @@ struct Progress {
   bool is_second_pass;
 };
 
+/// One for each core, up to 16.
+unsigned default_threads();
+
 struct RunOptions {
-  unsigned threads = 0;  // 0: one for each core, up to 16.
+  unsigned threads = 0;  // 0 for the default.
   const StopFlag* stop = nullptr;
   std::function<void(const Progress&)> on_progress;  // Called often, from one thread at a time.
 };

@@ -1,7 +1,5 @@
 #include "framework/export/fingerprint.hpp"
 
-#include <spdlog/fmt/fmt.h>
-
 #include <array>
 
 #include "framework/base/hash.hpp"
@@ -32,8 +30,7 @@ void Fingerprint::add(const Fingerprint& more) {
 }
 
 std::string Fingerprint::spelled() const {
-  const Hash128 hash = hash_words(std::array{low_, high_, rows_});
-  return fmt::format("{:016x}{:016x}", hash.high, hash.low);
+  return hash_words(std::array{low_, high_, rows_}).spelled();
 }
 
 }  // namespace emend::host

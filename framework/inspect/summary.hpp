@@ -10,7 +10,7 @@
 
 namespace emend::host {
 
-/// Lengths in characters.
+/// Whole numbers, such as lengths in characters.
 class Lengths {
  public:
   struct Quantiles {

@@ -48,6 +48,15 @@ void append(const json::value& value, int levels, const std::string& indent, std
 
 }  // namespace
 
+std::string print_sorted(const json::value& value) {
+  if (!value.is_object()) return print(value);
+  std::vector<std::string> members;
+  for (const auto& [key, member] : value.get_object())
+    members.push_back(print_text(key) + ":" + print_sorted(member));
+  std::ranges::sort(members);
+  return "{" + join(members, ",") + "}";
+}
+
 std::string print(const json::value& value, int levels) {
   std::string out;
   append(value, levels, "\n", out);

@@ -9,4 +9,7 @@ namespace emend::host {
 /// with a member on each line. Bytes that are not UTF-8, as in some paths, become `?`.
 std::string print(const boost::json::value& value, int levels = 0);
 
+/// The same text for any order of keys, outside lists.
+std::string print_sorted(const boost::json::value& value);
+
 }  // namespace emend::host

@@ -38,7 +38,7 @@ std::vector<std::string> environment_with(std::vector<std::string> variables) {
 
 }  // namespace
 
-pid_t spawn(const Command& command, const File& output) {
+pid_t spawn(const Command& command, Streams streams) {
   const std::vector<std::string> environment = environment_with(command.variables);
   const std::vector<char*> arguments = pointers_to(command.arguments);
   const std::vector<char*> variables = pointers_to(environment);
@@ -46,8 +46,10 @@ pid_t spawn(const Command& command, const File& output) {
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  ::posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDERR_FILENO);
+  if (streams.input != nullptr)
+    ::posix_spawn_file_actions_adddup2(&actions, streams.input->descriptor(), STDIN_FILENO);
+  ::posix_spawn_file_actions_adddup2(&actions, streams.output->descriptor(), STDOUT_FILENO);
+  ::posix_spawn_file_actions_adddup2(&actions, streams.errors->descriptor(), STDERR_FILENO);
   if (command.lock != nullptr)
     ::posix_spawn_file_actions_adddup2(&actions, command.lock->descriptor(), kLockDescriptor);
   if (!command.folder.empty())
@@ -55,10 +57,14 @@ pid_t spawn(const Command& command, const File& output) {
 
   posix_spawnattr_t attributes;
   sigset_t all_signals;
+  sigset_t no_signals;
   ::sigfillset(&all_signals);
+  ::sigemptyset(&no_signals);
   ::posix_spawnattr_init(&attributes);
   ::posix_spawnattr_setsigdefault(&attributes, &all_signals);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+  ::posix_spawnattr_setsigmask(&attributes, &no_signals);
+  ::posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
 
   pid_t child = 0;
   const int error = ::posix_spawnp(&child, command.arguments.at(0).c_str(), &actions, &attributes,
@@ -70,10 +76,16 @@ pid_t spawn(const Command& command, const File& output) {
   return child;
 }
 
+std::optional<int> exit_status(pid_t child) {
+  int status = -1;
+  if (::waitpid(child, &status, WNOHANG) == 0) return std::nullopt;
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
 int run_and_wait(const Command& command, const File& output, const StopFlag& stop) {
-  const pid_t child = spawn(command, output);
-  int status = 0;
-  const auto has_ended = [&] { return ::waitpid(child, &status, WNOHANG) != 0; };
+  const pid_t child = spawn(command, {nullptr, &output, &output});
+  std::optional<int> status;
+  const auto has_ended = [&] { return (status = exit_status(child)).has_value(); };
   while (!has_ended()) {
     if (stop.requested()) {
       end_group(child, kGraceAfterInterrupt, has_ended);
@@ -81,7 +93,7 @@ int run_and_wait(const Command& command, const File& output, const StopFlag& sto
     }
     std::this_thread::sleep_for(kBetweenLooks);
   }
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  return *status;
 }
 
 Captured capture(const Command& command, const StopFlag& stop) {

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,10 +21,19 @@ struct Command {
   const File* lock = nullptr;  // The child holds it too, even if this process dies.
 };
 
-/// Starts a program in a session of its own, with no input. The result is its process group too.
-pid_t spawn(const Command& command, const File& output);
+struct Streams {
+  const File* input;  // Null for none.
+  const File* output;
+  const File* errors;
+};
 
-/// Gives the exit status, or 128 and the signal. If told to stop, it ends the child's group.
+/// Starts a program in a session of its own. The result is its process group too.
+pid_t spawn(const Command& command, Streams streams);
+
+/// Once a child has ended: its exit status, or 128 and the signal.
+std::optional<int> exit_status(pid_t child);
+
+/// Gives the exit status. If told to stop, it ends the child's group.
 int run_and_wait(const Command& command, const File& output, const StopFlag& stop);
 
 struct Captured {

@@ -23,9 +23,9 @@ class LocalLauncher : public Launcher {
     fs::remove(pid_file());
     fs::remove(lock_file());  // A process that an earlier attempt left behind may still hold it.
     const File alive = lock(lock_file(), *stop_);
-    return "Started as process " +
-           std::to_string(spawn({{"/bin/sh", script}, {}, {}, &alive}, File::append(place_.log))) +
-           ".";
+    const File log = File::append(place_.log);
+    const pid_t process = spawn({{"/bin/sh", script}, {}, {}, &alive}, {nullptr, &log, &log});
+    return "Started as process " + std::to_string(process) + ".";
   }
 
   JobState state() override {

@@ -45,6 +45,22 @@ constexpr std::string_view kTrainerKeys = R"({
   "launcher": {"type": "object", "default": {"use": "local"},
     "description": "Where the program runs: {use: local or slurm, nodes, gpus, ...}."}})";
 
+constexpr std::string_view kTargetKeys = R"({
+  "run": {"type": "string", "minLength": 1,
+    "description": "The run that its model came from: an id, or latest."},
+  "system": {"type": "string",
+    "description": "A system prompt in place of each case's own."},
+  "steps": {"type": "boolean", "default": true,
+    "description": "If false, a case ends with the user's last message, for an agent to go on from."},
+  "concurrency": {"type": "integer", "minimum": 1, "maximum": 1024,
+    "description": "The most calls at once."}})";
+
+constexpr std::string_view kGraderKeys = R"({
+  "name": {"type": "string", "minLength": 1,
+    "description": "What scores and rules call it. By default the plugin's name."},
+  "concurrency": {"type": "integer", "minimum": 1, "maximum": 1024,
+    "description": "The most calls at once. A judge has its target's."}})";
+
 json::object own_schema(const Plugin& plugin) {
   if (plugin.about.options_schema == nullptr) return {};
   boost::system::error_code error;
@@ -69,6 +85,8 @@ json::object host_schema(const Plugin& plugin) {
   } else if (plugin.role == Role::kTrainer) {
     keys = json::parse(kTrainerKeys).as_object();
     if ((plugin.trainer.flags & EMEND_TRAINER_PROGRAM) == 0) keys.erase("launcher");
+  } else if (plugin.role != Role::kPolicy) {
+    keys = json::parse(plugin.role == Role::kTarget ? kTargetKeys : kGraderKeys).as_object();
   }
   return {{"properties", keys}};
 }

@@ -16,6 +16,8 @@ OutputGuard::OutputGuard(const Pipeline& pipeline) : pipeline_(&pipeline) {
   protect(pipeline.file);
   for (const SourceStep& source : pipeline.sources) {
     for (const std::string& file : source.files) protect(file);
+    // A command that reads no sources has not looked for their files.
+    for (const PathPattern& pattern : source.patterns) protect(pattern.spelled());
   }
 }
 

@@ -94,6 +94,7 @@ class Loader {
     for_each("exports", &Loader::add_export);
     require_no_leak();
     if (document_.contains("train")) pipeline_.train = plain_text(document_.at("train"));
+    if (document_.contains("evaluate")) pipeline_.evaluate = plain_text(document_.at("evaluate"));
     if (reads_sources) {
       for (SourceStep& source : pipeline_.sources) find_files(source);
       require_writable_exports(pipeline_);

@@ -52,7 +52,9 @@ struct Pipeline {
   std::vector<Step> policies;
   std::optional<SplitRule> split;
   std::vector<ExportStep> exports;
-  std::string train;  // That section as JSON, checked only by the commands that use it; or empty.
+  // These sections as JSON, or empty. Only the commands that use them check them.
+  std::string train;
+  std::string evaluate;
 
   [[nodiscard]] bool has_set(std::uint32_t set) const;
 };

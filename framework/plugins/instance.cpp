@@ -8,18 +8,23 @@ Instance::Instance(const Step& step)
     : plugin_(step.plugin),
       state_(
           nullptr, plugin_->about.destroy != nullptr ? plugin_->about.destroy : [](void*) {}) {
-  if (plugin_->about.create == nullptr) return;
   creation_->plugin = plugin_->about.name;
-  const emend_json* options = creation_->parser.parse_copy(step.options, creation_->arena);
-  if (options == nullptr) throw UsageError(step.where + ": the options are not valid UTF-8 JSON");
-  const emend_string folder = creation_->services().keep_bytes(step.folder);
+  if (plugin_->about.create == nullptr) return;
+  options_ = lasting().parse(step.options).node();
+  if (options_ == nullptr) throw UsageError(step.where + ": the options are not valid UTF-8 JSON");
+  void* state = nullptr;
+  set_up(step, [&](emend_call* call) {
+    return plugin_->about.create(call, options_, lasting().keep_bytes(step.folder), &state);
+  });
+  state_.reset(state);
+}
+
+void Instance::set_up(const Step& step, const std::function<emend_status(emend_call*)>& call) {
   try {
-    void* state = nullptr;
-    settle(plugin_->about.create(creation_.get(), options, folder, &state), *creation_);
-    state_.reset(state);
+    settle(call(creation_.get()), *creation_);
   } catch (const PluginFailure& failure) {
     const PluginProblem& problem = failure.problem;
-    throw UsageError(step.where + path_to(options, problem.at, problem.key, PathStyle::kPointer) +
+    throw UsageError(step.where + path_to(options_, problem.at, problem.key, PathStyle::kPointer) +
                      ": " + problem.message);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -34,6 +35,11 @@ class Instance {
   [[nodiscard]] const Plugin& plugin() const { return *plugin_; }
   [[nodiscard]] void* state() const { return state_.get(); }
 
+  /// Its memory lives as long as the instance.
+  [[nodiscard]] Call lasting() const { return creation_->services(); }
+  /// Makes a call that is part of setting the instance up, and whose failure is a `UsageError`.
+  void set_up(const Step& step, const std::function<emend_status(emend_call*)>& call);
+
   /// Calls one of the plugin's functions. Throws `PluginFailure`, or what a service threw.
   template <class Function, class... Arguments>
   void invoke(Function function, emend_call& call, Arguments... arguments) const {
@@ -46,6 +52,7 @@ class Instance {
 
   const Plugin* plugin_;
   std::unique_ptr<emend_call> creation_ = std::make_unique<emend_call>();  // Holds the options.
+  const emend_json* options_ = nullptr;
   std::unique_ptr<void, void (*)(void*)> state_;
 };
 

@@ -18,9 +18,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 4> kRoleIds{EMEND_SOURCE_ROLE, EMEND_POLICY_ROLE,
-                                                   EMEND_FORMAT_ROLE, EMEND_TRAINER_ROLE};
-constexpr std::array kRoleWords{"source", "policy", "format", "trainer"};
+constexpr std::array<std::string_view, 6> kRoleIds{EMEND_SOURCE_ROLE, EMEND_POLICY_ROLE,
+                                                   EMEND_FORMAT_ROLE, EMEND_TRAINER_ROLE,
+                                                   EMEND_GRADER_ROLE, EMEND_TARGET_ROLE};
+constexpr std::array kRoleWords{"source", "policy", "format", "trainer", "grader", "target"};
 
 struct NameInUse : UsageError {
   using UsageError::UsageError;
@@ -45,6 +46,12 @@ bool take_table(Plugin& plugin) {
     case Role::kFormat:
       plugin.format = copy_sized<emend_format>(plugin.about.table);
       return plugin.format.encode != nullptr && plugin.format.default_set <= EMEND_SET_EVAL;
+    case Role::kGrader:
+      plugin.grader = copy_sized<emend_grader>(plugin.about.table);
+      return plugin.grader.grade != nullptr;
+    case Role::kTarget:
+      plugin.target = copy_sized<emend_target>(plugin.about.table);
+      return plugin.target.answer != nullptr;
     case Role::kTrainer: {
       const emend_trainer& table = plugin.trainer = copy_sized<emend_trainer>(plugin.about.table);
       const bool follows =

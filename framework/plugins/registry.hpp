@@ -11,7 +11,7 @@
 
 namespace emend::host {
 
-enum class Role { kSource, kPolicy, kFormat, kTrainer };
+enum class Role { kSource, kPolicy, kFormat, kTrainer, kGrader, kTarget };
 
 std::string role_name(Role role);
 
@@ -25,6 +25,8 @@ struct Plugin {
   emend_policy policy;
   emend_format format;
   emend_trainer trainer;
+  emend_grader grader;
+  emend_target target;
 
   /// As in `policy "feedback"`.
   [[nodiscard]] std::string title() const;

@@ -4,6 +4,7 @@
 
 #include "emend/escapes.hpp"
 #include "framework/json/spelling.hpp"
+#include "framework/launch/process.hpp"
 
 namespace emend::host {
 namespace {
@@ -62,12 +63,42 @@ emend_status context_of(emend_call* call, const Turn* turn, MessageList* context
   return call->serve([=] { *context = call->contexts.of(*turn, call->arena); });
 }
 
+emend_status start_process(emend_call* call, const emend_program* program,
+                           emend_process** process) noexcept {
+  return call->serve(
+      [=] { *process = std::make_unique<emend_process>(to_command(program)).release(); });
+}
+
+emend_status exchange(emend_call* call, emend_process* process, emend_exchange* theirs) noexcept {
+  return call->serve([=] {
+    const auto [output, failure] =
+        process->exchange(view(theirs->input), theirs->until_exit != 0,
+                          std::chrono::milliseconds(theirs->timeout_ms), StopFlag(call->stop));
+    theirs->output = call->services().keep_bytes(output);
+    theirs->failure = call->services().keep_bytes(failure);
+  });
+}
+
+void end_process(emend_process* process) noexcept { delete process; }
+
 }  // namespace
 
+Command to_command(const emend_program* theirs) {
+  const auto program = copy_sized<emend_program>(theirs);
+  if (program.argument_count == 0) throw DataError("a plugin named no program to run");
+  Command command{{}, {}, view(program.folder)};
+  for (const emend_string word : std::span(program.arguments, program.argument_count))
+    command.arguments.emplace_back(view(word));
+  for (const emend_string word : std::span(program.variables, program.variable_count))
+    command.variables.emplace_back(view(word));
+  return command;
+}
+
 const emend_host& services() {
-  static constexpr emend_host kServices{sizeof(emend_host), fail,      log,         count,
-                                        is_cancelled,       allocate,  escape_text, parse_json,
-                                        unescape,           context_of};
+  static constexpr emend_host kServices{sizeof(emend_host), fail,       log,           count,
+                                        is_cancelled,       allocate,   escape_text,   parse_json,
+                                        unescape,           context_of, start_process, exchange,
+                                        end_process};
   return kServices;
 }
 

@@ -27,6 +27,9 @@ struct PluginProblem {
 
 const emend_host& services();
 
+struct Command;
+Command to_command(const emend_program* theirs);
+
 /// Reads a struct that starts with its size, whether the plugin's is shorter or longer than ours.
 template <class Struct>
 Struct copy_sized(const void* theirs) {

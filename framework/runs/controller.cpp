@@ -24,7 +24,12 @@ void RunController::start() {
   const bool was_running = status.state == RunState::kRunning;
   if (was_running && status.submitted) {
     run_->verify(*stop_);
-    const JobState found = job.poll();
+    JobState found = job.poll();
+    // A large program that has just been killed takes a moment to go.
+    for (int looks = 0; looks < 20 && job.is_local() && found.state == EMEND_JOB_RUNNING; ++looks) {
+      stop_->sleep_for(40ms);
+      found = job.poll();
+    }
     if (found.state != EMEND_JOB_INTERRUPTED) return settle(found);
   }
   try {

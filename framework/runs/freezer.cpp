@@ -5,6 +5,7 @@
 #include <set>
 
 #include "framework/base/state.hpp"
+#include "framework/curation/content_hash.hpp"
 #include "framework/export/empty_export.hpp"
 #include "framework/export/exporter.hpp"
 
@@ -20,6 +21,7 @@ constexpr std::array<std::uint32_t, 2> kSides{EMEND_SPLIT_TRAIN, EMEND_SPLIT_TES
 struct Contents {
   json::array example_ids;
   std::set<std::string> session_ids;
+  json::array input_hashes;
 };
 
 /// With a limit, one pass only meets the candidates, and a second writes those that were drawn.
@@ -53,6 +55,9 @@ class Freezer : public Exporter {
           candidates_.push_back(sampler.candidate(*example));
       }
       if (!freezer_->writes_) encoder.keep_if([](const Example&, std::size_t) { return false; });
+      hashes_.at(side).clear();
+      for (const Example* example : encoder.examples())
+        hashes_.at(side).push_back(hash_question(example->input));
     }
 
     void commit(Batch& batch) override {
@@ -60,6 +65,7 @@ class Freezer : public Exporter {
       for (const Sampler::Candidate& candidate : candidates_) freezer_->sampler.add(candidate);
       for (std::size_t side = 0; side < kSides.size(); ++side) {
         Contents& contents = freezer_->contents.at(side);
+        for (const std::string& hash : hashes_.at(side)) contents.input_hashes.emplace_back(hash);
         for (const Example* example : encoder(side).examples()) {
           contents.example_ids.emplace_back(to_string(example->id));
           contents.session_ids.insert(to_string(session_of(*example)));
@@ -70,6 +76,7 @@ class Freezer : public Exporter {
     Freezer* freezer_;
     Instance trainer_;
     std::vector<Sampler::Candidate> candidates_;
+    std::array<std::vector<std::string>, 2> hashes_;
   };
 
   void start() override {
@@ -114,6 +121,7 @@ json::object describe_side(const ExportResult& result, Contents& contents) {
           {"fingerprint", result.fingerprint},
           {"sha256", result.files.front().sha256},
           {"exampleIds", std::move(contents.example_ids)},
+          {"inputHashes", std::move(contents.input_hashes)},
           {"sessionIds", json::array(contents.session_ids.begin(), contents.session_ids.end())}};
 }
 

@@ -3,9 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include <cmath>
-#include <span>
 
 #include "framework/base/state.hpp"
+#include "framework/base/wording.hpp"
 #include "framework/json/print.hpp"
 #include "framework/json/spelling.hpp"
 #include "framework/pipeline/options.hpp"
@@ -21,14 +21,10 @@ struct Job::Services {
   static Job& of(emend_call* call) { return *static_cast<Job*>(call->counterpart); }
 
   static Command to_command(const emend_program* theirs, const Job& job) {
-    const auto program = copy_sized<emend_program>(theirs);
-    if (program.argument_count == 0 || job.lock_ == nullptr)
-      throw DataError("a trainer may run a program only while it submits");
-    Command command{{}, {}, job.working_folder_, job.lock_};
-    for (const emend_string word : std::span(program.arguments, program.argument_count))
-      command.arguments.emplace_back(view(word));
-    for (const emend_string word : std::span(program.variables, program.variable_count))
-      command.variables.emplace_back(view(word));
+    if (job.lock_ == nullptr) throw DataError("a trainer may run a program only while it submits");
+    Command command = host::to_command(theirs);
+    command.folder = job.working_folder_;
+    command.lock = job.lock_;
     return command;
   }
 
@@ -170,8 +166,10 @@ JobState Job::poll() {
   JobState state = launcher_->state();
   if (state.state != EMEND_JOB_FAILED) return state;
   const json::object latest = latest_progress(run_->progress());
-  if (latest.contains("error")) state.cause = plain_text(latest.at("error"));
-  return state;
+  if (latest.contains("error")) return {state.state, plain_text(latest.at("error"))};
+  const bool could_not_run = state.cause.ends_with(" 126") || state.cause.ends_with(" 127");
+  return {state.state, could_not_run ? state.cause + ": " + last_line(read_file(run_->log()), 300)
+                                     : state.cause};
 }
 
 JobState Job::cancel(std::chrono::milliseconds grace) {

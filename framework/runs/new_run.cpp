@@ -2,24 +2,12 @@
 
 #include <algorithm>
 
-#include "framework/base/state.hpp"
+#include "framework/base/draft_folder.hpp"
 #include "framework/runs/freezer.hpp"
 #include "framework/runs/job.hpp"
 
 namespace emend::host {
 namespace {
-
-namespace fs = std::filesystem;
-
-constexpr const char* kUnfinished = "freezing";
-
-/// A folder has the marker from before it holds anything until it is a run.
-void remove_abandoned(const fs::path& runs) {
-  for (const fs::path& folder : fs::directory_iterator(runs)) {
-    if (!fs::exists(folder / kUnfinished) || fs::exists(folder / "manifest.json")) continue;
-    if (const auto held = try_lock(folder / kUnfinished)) fs::remove_all(folder);
-  }
-}
 
 bool is_same_job(const Run& a, const Run& b) {
   const auto agree = [&](const char* key) { return a.manifest().at(key) == b.manifest().at(key); };
@@ -45,29 +33,15 @@ void refuse_second_bill(const Pipeline& pipeline, const Run& run) {
 NewRun make_run(const Pipeline& pipeline, bool will_submit, const RunOptions& options) {
   const Training training = plan_training(pipeline, will_submit);
   const StopFlag stop(options.stop);
-  const fs::path state = make_state_folder(pipeline.folder);
-  const fs::path folder = Run::all_in(pipeline) / new_id();
-  File freezing;
-  {
-    const File alone = lock(state / "lock", stop);
-    fs::create_directories(folder);
-    freezing = lock(folder / kUnfinished, stop);
-    remove_abandoned(folder.parent_path());
-  }
-  try {
-    auto [report, manifest] = freeze(pipeline, training, folder, options);
-    Run run(folder, std::move(manifest));
-    Job job(pipeline, run, stop);
-    job.validate();
-    if (will_submit && job.has_flag(EMEND_TRAINER_HOSTED)) refuse_second_bill(pipeline, run);
-    run.create();
-    fs::remove(folder / kUnfinished);
-    return {std::move(run), std::move(report)};
-  } catch (...) {
-    std::error_code ignored;
-    fs::remove_all(folder, ignored);
-    throw;
-  }
+  DraftFolder draft(pipeline.folder, Run::kKind, stop);
+  auto [report, manifest] = freeze(pipeline, training, draft.path(), options);
+  Run run(draft.path(), std::move(manifest));
+  Job job(pipeline, run, stop);
+  job.validate();
+  if (will_submit && job.has_flag(EMEND_TRAINER_HOSTED)) refuse_second_bill(pipeline, run);
+  run.create();
+  draft.keep();
+  return {std::move(run), std::move(report)};
 }
 
 }  // namespace emend::host

@@ -11,12 +11,7 @@ namespace fs = std::filesystem;
 namespace json = boost::json;
 
 void append_event(const fs::path& file, const json::object& event) {
-  const File out = File::append(file);
-  char last = '\n';
-  if (const auto size = static_cast<std::uint64_t>(out.status().st_size); size > 0)
-    out.read_at(size - 1, {&last, 1});
-  out.write_at(
-      0, (last == '\n' ? "" : "\n") + print(event) + "\n");  // A kill may have torn the last line.
+  File::append(file).append_line(print(event));
 }
 
 Tail::Tail(fs::path file, bool from_start) : file_(std::move(file)) {

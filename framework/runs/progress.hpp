@@ -19,7 +19,9 @@ class Tail {
 
   /// The lines that have been completed since the last call.
   std::vector<std::string> lines();
-  /// Those of them that are JSON objects.
+  /// What follows the last of them.
+  [[nodiscard]] const std::string& unfinished() const { return unfinished_; }
+  /// Those lines that are JSON objects.
   std::vector<boost::json::object> events();
 
  private:

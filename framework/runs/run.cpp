@@ -1,8 +1,11 @@
 #include "framework/runs/run.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <array>
 
+#include "framework/base/draft_folder.hpp"
 #include "framework/base/state.hpp"
 #include "framework/base/wording.hpp"
 #include "framework/pipeline/schema.hpp"
@@ -17,33 +20,24 @@ constexpr std::array<std::string_view, 6> kStateNames{"frozen", "running",  "suc
                                                       "failed", "canceled", "revoked"};
 constexpr const char* kManifest = "manifest.json";
 
-std::string sha256_of(const fs::path& path, const StopFlag& stop) {
-  const File file = File::open(path);
-  const auto size = static_cast<std::uint64_t>(file.status().st_size);
-  std::string piece;
-  Sha256 digest;
-  for (std::uint64_t offset = 0; offset < size; offset += piece.size()) {
-    stop.throw_if_requested();
-    piece.resize(std::min<std::uint64_t>(size - offset, std::uint64_t{256} << 10));
-    file.read_at(offset, piece);
-    digest.add(piece);
-  }
-  return digest.finish_as_hex();
-}
-
 }  // namespace
 
 std::string_view state_name(RunState state) {
   return kStateNames.at(static_cast<std::size_t>(state));
 }
 
-fs::path Run::all_in(const Pipeline& pipeline) { return state_folder(pipeline.folder) / "runs"; }
-
-std::vector<Run> Run::list(const Pipeline& pipeline) {
+std::vector<Run> Run::list(const Pipeline& pipeline, OnDamage on_damage) {
   std::vector<Run> runs;
-  if (!fs::exists(all_in(pipeline))) return runs;
-  for (const fs::path& folder : fs::directory_iterator(all_in(pipeline))) {
-    if (fs::exists(folder / kManifest)) runs.emplace_back(folder);
+  for (const fs::path& folder : DraftFolder::kept_in(pipeline.folder, kKind)) {
+    try {
+      runs.emplace_back(folder);
+    } catch (const DataError& error) {
+      if (on_damage == OnDamage::kFail)
+        throw DataError(
+            error.what() +
+            std::string("\n  without it, it cannot be known which sessions were trained on"));
+      spdlog::warn("{}", error.what());
+    }
   }
   std::ranges::sort(runs, {}, [](const Run& run) {
     return plain_text(run.manifest_.at("createdAt")) + run.id();
@@ -52,24 +46,21 @@ std::vector<Run> Run::list(const Pipeline& pipeline) {
 }
 
 Run Run::find(const Pipeline& pipeline, const std::string& id) {
-  const fs::path folder = all_in(pipeline) / id;
-  if (folder.filename() == id && fs::exists(folder / kManifest)) return Run(folder);
+  for (const fs::path& folder : DraftFolder::kept_in(pipeline.folder, kKind)) {
+    if (folder.filename() == id) return Run(folder);
+  }
   std::vector<Run> runs = list(pipeline);
   if (id == "latest" && !runs.empty()) return std::move(runs.back());
   std::vector<std::string> ids;
   ids.reserve(runs.size());
   for (const Run& run : runs) ids.push_back(run.id());
-  throw UsageError("there is no run " + quote(id) + " in " + all_in(pipeline).string() +
-                   did_you_mean(id, ids));
+  throw UsageError("there is no run " + quote(id) + " in " +
+                   state_folder(pipeline.folder).string() + did_you_mean(id, ids));
 }
 
-Run::Run(const fs::path& folder) : Run(folder, read_stored(folder / kManifest)) {
-  for (const char* key :
-       {"createdAt", "trainer", "model", "method", "tuning", "datasets", "files"}) {
-    if (!manifest_.contains(key))
-      throw DataError((folder / kManifest).string() + ": the file is damaged: it has no " +
-                      quote(key));
-  }
+Run::Run(const fs::path& folder)
+    : Run(folder, read_stored(folder / kManifest, {"createdAt", "trainer", "model", "method",
+                                                   "tuning", "datasets", "files"})) {
   reload_status();
 }
 
@@ -84,7 +75,7 @@ void Run::create() {
   write_whole(log(), "");
   for (const json::value& file : manifest_.at("files").as_array())
     fs::permissions(folder_ / plain_text(file.at("name")), fs::perms::owner_read);
-  write_whole(folder_ / kManifest, text);  // Only this makes the folder a run.
+  write_whole(folder_ / kManifest, text);
   fs::permissions(folder_ / kManifest, fs::perms::owner_read);
 }
 

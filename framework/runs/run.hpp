@@ -28,9 +28,11 @@ struct RunStatus {
 /// A folder in `.emend/runs`.
 class Run {
  public:
-  static std::filesystem::path all_in(const Pipeline& pipeline);
-  /// Oldest first. One that cannot be read is an error.
-  static std::vector<Run> list(const Pipeline& pipeline);
+  static constexpr const char* kKind = "runs";
+  enum class OnDamage { kWarn, kFail };
+
+  /// Oldest first.
+  static std::vector<Run> list(const Pipeline& pipeline, OnDamage on_damage = OnDamage::kWarn);
   /// By id, or `latest`. Throws `UsageError` if there is none.
   static Run find(const Pipeline& pipeline, const std::string& id);
 

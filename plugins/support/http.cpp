@@ -115,6 +115,10 @@ std::optional<UrlParts> inspect_url(const std::string& url) {
                   !part(CURLUPART_USER).empty() || !part(CURLUPART_PASSWORD).empty()};
 }
 
+bool has_path(const std::string& url) {
+  return url.find_first_not_of('/', url.find('/', url.find("//") + 2)) != std::string::npos;
+}
+
 std::string url_escape(std::string_view text) {
   if (text.empty()) return {};
   const std::unique_ptr<char, Deleter<curl_free>> escaped(
@@ -148,6 +152,7 @@ HttpResponse HttpClient::send(const HttpRequest& request, const Call& call) {
   set(CURLOPT_USERAGENT, "emend");
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_CONNECTTIMEOUT, 30L);
+  set(CURLOPT_TIMEOUT_MS, static_cast<long>(request.time_limit.count()));
   set(CURLOPT_WRITEFUNCTION, &Transfer::receive);
   set(CURLOPT_WRITEDATA, &transfer);
   set(CURLOPT_NOPROGRESS, 0L);
@@ -201,8 +206,9 @@ HttpResponse HttpClient::send(const HttpRequest& request, const Call& call) {
   collect_headers(handle, response);
   if (result != CURLE_OK) {
     response.status = 0;
-    response.failure =
-        result == CURLE_ABORTED_BY_CALLBACK ? "timed out" : curl_easy_strerror(result);
+    response.failure = result == CURLE_ABORTED_BY_CALLBACK || result == CURLE_OPERATION_TIMEDOUT
+                           ? "timed out"
+                           : curl_easy_strerror(result);
   }
   return std::move(response);
 }

@@ -25,6 +25,7 @@ struct HttpRequest {
   std::function<void()> before_try;  // Optional.
   /// The longest time in which nothing may be sent or received.
   std::chrono::milliseconds patience = std::chrono::minutes(2);
+  std::chrono::milliseconds time_limit{};  // For all of it. Zero for none.
 };
 
 struct HttpResponse {
@@ -49,6 +50,7 @@ struct UrlParts {
 
 /// Null unless it is an http or https URL.
 std::optional<UrlParts> inspect_url(const std::string& url);
+bool has_path(const std::string& url);
 std::string url_escape(std::string_view text);
 
 /// Keeps its connections between requests. It follows no redirect, so a key stays where it was

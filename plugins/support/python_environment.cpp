@@ -82,8 +82,7 @@ std::string PythonEnvironment::interpreter(const Runner& run,
   }
   if (run({python, "-I", "-m", "pip", "install", "--disable-pip-version-check", "-r",
            driver_folder() / "requirements.txt"}) != 0) {
-    throw std::runtime_error(
-        "pip cannot install the driver's requirements; the log has its output");
+    throw std::runtime_error("pip cannot install the driver's requirements; see the log");
   }
   std::ofstream(folder / "ready") << "1\n";
   return python;

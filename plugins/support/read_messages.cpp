@@ -88,6 +88,13 @@ MessageList read_messages(Json list, const Call& call) {
   return read_each(list, call, [&call](Json message) { return read_message(message, call); });
 }
 
+std::string describe_unreadable(const BadValue& error) {
+  const std::string key = error.missing_key().empty() && error.at() != nullptr
+                              ? std::string(Json(error.at()).key())
+                              : error.missing_key();
+  return "unreadable: " + (key.empty() ? "" : key + ": ") + error.what();
+}
+
 const emend_json* read_tools(Json list, const Call& call) {
   if (!list.list()) return nullptr;
   for (const Json tool : list) (void)tool.object();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "emend/call.hpp"
 
@@ -26,6 +27,9 @@ MessageList read_each(Json list, const Call& call, Read read) {
 }
 
 MessageList read_messages(Json list, const Call& call);
+
+/// For a reply that one of these turned down.
+std::string describe_unreadable(const BadValue& error);
 
 /// Function definitions. Only their `parameters` keep the input's key order, which models see.
 const emend_json* read_tools(Json list, const Call& call);

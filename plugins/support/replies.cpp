@@ -11,13 +11,6 @@
 namespace emend::support {
 namespace {
 
-// Unicode's White_Space property.
-bool is_space(char32_t c) {
-  return (c >= 0x09 && c <= 0x0D) || c == 0x20 || c == 0x85 || c == 0xA0 || c == 0x1680 ||
-         (c >= 0x2000 && c <= 0x200A) || c == 0x2028 || c == 0x2029 || c == 0x202F || c == 0x205F ||
-         c == 0x3000;
-}
-
 std::string_view without_leading_space(std::string_view text) {
   for (std::string_view rest = text; !rest.empty() && is_space(take_character(rest));) text = rest;
   return text;
@@ -70,6 +63,12 @@ bool is_identical_message(const Message* a, const Message* b) {
 }
 
 }  // namespace
+
+bool is_space(char32_t c) {
+  return (c >= 0x09 && c <= 0x0D) || c == 0x20 || c == 0x85 || c == 0xA0 || c == 0x1680 ||
+         (c >= 0x2000 && c <= 0x200A) || c == 0x2028 || c == 0x2029 || c == 0x202F || c == 0x205F ||
+         c == 0x3000;
+}
 
 Text text_of_part(Json part) {
   const Json type = part["type"];

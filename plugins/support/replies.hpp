@@ -8,6 +8,9 @@ namespace emend::support {
 /// The text of a content part, or absent for an image or the like.
 Text text_of_part(Json part);
 
+/// Unicode's White_Space property.
+bool is_space(char32_t c);
+
 /// Only white space, and no tool calls.
 bool is_blank(const Message& reply);
 

@@ -24,17 +24,10 @@ bool is_header_safe(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c > ' ' && c < 0x7F; });
 }
 
-json::value parse_body(const HttpResponse& response) {
-  boost::system::error_code not_json;
-  json::parse_options options;
-  options.max_depth = 256;
-  return json::parse(response.body, not_json, {}, options);
-}
-
 bool is_worth_repeating(const HttpRequest& request, const HttpResponse& response) {
   if (response.ok() || response.header("x-should-retry") == "false") return false;
   if (response.status == 429)
-    return text_at(parse_body(response), "/error/code") != "insufficient_quota";
+    return text_at(parse_json(response.body), "/error/code") != "insufficient_quota";
   if (request.must_not_repeat) return response.status == 0 && !response.was_sent;
   return response.status == 0 || response.status == 408 ||
          (response.status >= 500 && response.status != 501) ||
@@ -48,10 +41,10 @@ std::chrono::milliseconds backoff(int failures) {
 
 }  // namespace
 
-Service::Service(Json options)
+Service::Service(Json options, DefaultKey usual)
     : base_url_(options["baseUrl"].string()),
       key_variable_(options["apiKeyEnv"] ? options["apiKeyEnv"].string() : ""),
-      auth_header_(options["authHeader"] ? options["authHeader"].string() : "Authorization"),
+      auth_header_(options["authHeader"] ? options["authHeader"].string() : usual.header),
       allows_http_(options["allowHttp"].boolean()) {
   const std::optional<UrlParts> url = inspect_url(base_url_);
   if (!url || base_url_.find_first_of("?#") != std::string::npos)
@@ -71,6 +64,8 @@ Service::Service(Json options)
     query_ += "&" + url_escape(to_string(verbatim(parameter.key()))) + "=" +
               url_escape(parameter.string());
   }
+  expects_key_ = !key_variable_.empty() || base_url_ == usual.home;
+  if (key_variable_.empty() && (expects_key_ || url->is_loopback)) key_variable_ = usual.variable;
   const char* key = std::getenv(key_variable_.c_str());
   key_ = key != nullptr ? key : "";
   key_.erase(key_.find_last_not_of(" \r\n") + 1);  // As when it is read from a file.
@@ -80,6 +75,8 @@ Service::Service(Json options)
 }
 
 void Service::require_key() const {
+  if (key_variable_.empty())
+    throw std::runtime_error("\"apiKeyEnv\" must name the variable that holds this service's key");
   if (!has_key())
     throw std::runtime_error("the environment variable " + key_variable_ +
                              " must hold the service's key");
@@ -116,7 +113,7 @@ HttpResponse Service::send(const HttpRequest& request, const Call& call) {
 }
 
 json::value Service::to_object(const HttpRequest& request, const HttpResponse& response) const {
-  json::value body = parse_body(response);
+  json::value body = parse_json(response.body);
   if (!response.ok() || !body.is_object())
     throw std::runtime_error(describe_failure(request, response));
   return body;
@@ -124,8 +121,9 @@ json::value Service::to_object(const HttpRequest& request, const HttpResponse& r
 
 std::string Service::describe_failure(const HttpRequest& request,
                                       const HttpResponse& response) const {
-  const json::value body = parse_body(response);
-  std::string cause = response.ok() ? "the reply is not a JSON object" : response.failure;
+  const json::value body = parse_json(response.body);
+  std::string cause =
+      response.ok() && !body.is_object() ? "the reply is not a JSON object" : response.failure;
   for (const std::string_view pointer : {"/error/message", "/error", "/message", "/detail"}) {
     if (cause.empty()) cause = text_at(body, pointer);
   }
@@ -174,12 +172,32 @@ const json::array& list_at(const json::value& root, std::string_view pointer) {
   return found.is_array() ? found.get_array() : kNone;
 }
 
+Json Service::parse_without_key(std::string_view body, const Call& call) const {
+  constexpr std::size_t kShortestRealKey = 8;
+  const Json parsed = call.parse(body);
+  if (key_.size() < kShortestRealKey) return parsed;
+  Buffer respelled;  // The server may have written the key with escapes.
+  respelled.writer().json(parsed);
+  return respelled.bytes().find(key_) == std::string_view::npos
+             ? parsed
+             : call.parse(without_key(std::string(respelled.bytes())));
+}
+
+json::value parse_json(std::string_view text) {
+  boost::system::error_code not_json;
+  json::parse_options options;
+  options.max_depth = 512;
+  return json::parse(text, not_json, {}, options);
+}
+
 json::value to_boost(Json value) {
   Buffer text;
   text.writer().json(value);
-  json::parse_options options;
-  options.max_depth = 256;
-  return json::parse(text.bytes(), {}, options);
+  return parse_json(text.bytes());
+}
+
+void copy_option(Json option, json::object& to, std::string_view key) {
+  if (option) to[key] = to_boost(option);
 }
 
 void merge(json::object& into, const json::object& changes) {

@@ -6,20 +6,34 @@
 
 #include "support/http.hpp"
 
-#define EMEND_ALLOW_HTTP_OPTION                                           \
-  R"("allowHttp": {"type": "boolean", "default": false, "description": )" \
+#define EMEND_SERVICE_OPTIONS                                                                      \
+  R"("apiKeyEnv": {"type": "string", "minLength": 1, "operational": true, "description": )"        \
+  R"("The variable that holds the key. The provider's usual one goes only to it, or loopback."},)" \
+  R"("authHeader": {"type": "string", "minLength": 1, "operational": true, "description": )"       \
+  R"("Another header for the key, such as api-key. Only Authorization gets it after Bearer."},)"   \
+  R"("query": {"type": "object", "additionalProperties": {"type": "string"}, "description": )"     \
+  R"("Parameters for every request, such as api-version."},)"                                      \
+  R"("allowHttp": {"type": "boolean", "default": false, "operational": true, "description": )"     \
   R"("Allow plain http to another machine, which shows the key and the chats to the network."})"
 
 namespace emend::support {
 
-/// A JSON API behind a key, from the options `baseUrl`, `apiKeyEnv`, `allowHttp`, and where a
-/// plugin has them `authHeader` and `query`.
+/// Where a provider's key is, unless the options say otherwise.
+struct DefaultKey {
+  std::string_view variable;
+  std::string_view home;  // The only address but loopback that it is sent to unasked.
+  std::string_view header = "Authorization";
+};
+
+/// A JSON API behind a key, from the option `baseUrl` and those above.
 class Service {
  public:
-  explicit Service(Json options);
+  Service(Json options, DefaultKey usual);
 
   [[nodiscard]] const std::string& base_url() const { return base_url_; }
   [[nodiscard]] bool has_key() const { return !key_.empty(); }
+  /// False for a server of the user's own, for which no key was named.
+  [[nodiscard]] bool expects_key() const { return expects_key_; }
   void require_key() const;
 
   /// With the key. `path` may have a query.
@@ -45,6 +59,9 @@ class Service {
   /// Use it on any text from the service that is shown or stored: some echo the key.
   [[nodiscard]] std::string without_key(std::string text) const;
 
+  /// A key too short to tell from ordinary words is left in.
+  [[nodiscard]] Json parse_without_key(std::string_view body, const Call& call) const;
+
   int retries = 5;
 
  private:
@@ -54,6 +71,7 @@ class Service {
   std::string auth_header_;
   std::string query_;
   bool allows_http_;
+  bool expects_key_;
   HttpClient client_;
 };
 
@@ -66,7 +84,11 @@ double number_at(const boost::json::value& root, std::string_view pointer);
 /// Likewise a list, or an empty one.
 const boost::json::array& list_at(const boost::json::value& root, std::string_view pointer);
 
+/// Null if it is not JSON.
+boost::json::value parse_json(std::string_view text);
 boost::json::value to_boost(Json value);
+/// Copies an option into a request, if it is set.
+void copy_option(Json option, boost::json::object& to, std::string_view key);
 /// Merges objects at any depth. A null removes its key.
 void merge(boost::json::object& into, const boost::json::object& changes);
 

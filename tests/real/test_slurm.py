@@ -31,7 +31,8 @@ def test_two_ranks_train_and_a_requeued_job_goes_on_from_its_checkpoint(emend, m
     slurm("scontrol", "requeue", job)
     wait_until(lambda: slurm("squeue", "--noheader", f"--jobs={job}", "--format=%T") == "PENDING")
     assert emend.report("runs", "pipeline.json")["runs"][0]["status"] == "running"
-    slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
+    # Slurm refuses a restart within the second of the requeue, and by itself waits two minutes.
+    slurm("scontrol", "update", f"JobId={job}", "StartTime=now+3")
 
     done = emend.report("train", "pipeline.json", "--resume", run["run"])
 

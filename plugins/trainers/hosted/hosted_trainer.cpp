@@ -74,7 +74,7 @@ void warn_of_long_rows(const Job& job, double tokens) {
 }  // namespace
 
 HostedTrainer::HostedTrainer(const Setup& setup, Rules rules)
-    : options_(setup.options), service_(setup.options), rules_(std::move(rules)) {
+    : options_(setup.options), service_(setup.options, rules.key), rules_(std::move(rules)) {
   for (const char* key : {"model", "training_file", "validation_file", "suffix"}) {
     if (const Json value = options_["body"][key]; value.node() != nullptr)
       value.refuse("is emend's to set, as it finds the job by these");
@@ -174,8 +174,7 @@ void HostedTrainer::create(const Job& job, json::value& state) {
   };
   const support::HttpResponse response = service_.send(request, job.call());
 
-  boost::system::error_code not_json;
-  const std::string id = response.ok() ? text_at(json::parse(response.body, not_json), "/id") : "";
+  const std::string id = response.ok() ? text_at(support::parse_json(response.body), "/id") : "";
   const bool was_refused =
       response.status == 0
           ? !response.was_sent
@@ -265,11 +264,6 @@ Artifact HostedTrainer::fetch(const Job& job) {
 
 std::string HostedTrainer::job_path(const json::value& state) const {
   return rules_.jobs + "/" + support::url_escape(text_at(state, "/job"));
-}
-
-void HostedTrainer::copy_option(std::string_view option, json::object& to,
-                                std::string_view key) const {
-  if (const Json value = options_[option]) to[key] = support::to_boost(value);
 }
 
 }  // namespace emend::hosted

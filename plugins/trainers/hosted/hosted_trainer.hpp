@@ -17,7 +17,7 @@
   R"("body": {"type": "object", "default": {}, "description": )"                                  \
   R"("Merged into the request that creates the job. A null removes a key."},)"                    \
   R"("settleSeconds": {"type": "number", "minimum": 0, "maximum": 86400, "default": 15, )"        \
-  R"("description": "How long to look for a job whose creation had no clear answer."},)" EMEND_ALLOW_HTTP_OPTION
+  R"("description": "How long to look for a job whose creation had no clear answer."},)" EMEND_SERVICE_OPTIONS
 
 namespace emend::hosted {
 
@@ -33,6 +33,7 @@ class HostedTrainer : public Trainer {
   static constexpr const char* kTunings = "lora full";
 
   struct Rules {
+    support::DefaultKey key;
     std::string jobs;  // The path of the collection of jobs.
     double fewest_rows;
     double largest_file;
@@ -67,8 +68,6 @@ class HostedTrainer : public Trainer {
   virtual Artifact make_artifact(const Job& job, const json::value& remote_job) = 0;
 
   [[nodiscard]] std::string job_path(const json::value& state) const;
-  /// Copies an option into a request, if it is set.
-  void copy_option(std::string_view option, json::object& to, std::string_view key) const;
   /// Throws if a row is likely past a model's limit, and warns if any might be.
   static void check_row_lengths(const Job& job, double most_tokens);
   /// Pauses a little longer each time, and gives up after about an hour.

@@ -8,6 +8,7 @@
 namespace emend::hosted {
 namespace {
 
+using support::copy_option;
 using support::list_at;
 using support::number_at;
 using support::text_at;
@@ -21,11 +22,6 @@ class Openai : public HostedTrainer {
       .summary = "Trains at a service with an OpenAI-style fine-tuning API, such as Azure.",
       .options = R"({"required": ["baseUrl"], "properties": {
         "baseUrl": {"type": "string", "description": "The API's address, up to /files and /fine_tuning."},
-        "apiKeyEnv": {"type": "string", "default": "OPENAI_API_KEY", "description": "The variable that holds the key."},
-        "authHeader": {"type": "string", "minLength": 1, "default": "Authorization",
-          "description": "The header for the key. Any other than this one, such as api-key, gets it without Bearer."},
-        "query": {"type": "object", "additionalProperties": {"type": "string"},
-          "description": "Parameters for every request, such as api-version."},
         "suffix": {"type": "string", "minLength": 1, "maxLength": 64, "description": "Part of the tuned model's name."},
         "learningRateMultiplier": {"type": "number", "minimum": 0, "exclusiveMinimum": true,
           "description": "Scales the service's learning rate."},
@@ -34,7 +30,8 @@ class Openai : public HostedTrainer {
       )" EMEND_HOSTED_OPTIONS "}}"};
 
   explicit Openai(const Setup& setup)
-      : HostedTrainer(setup, {.jobs = kJobs,
+      : HostedTrainer(setup, {.key = {"OPENAI_API_KEY", "https://api.openai.com/v1"},
+                              .jobs = kJobs,
                               .fewest_rows = 10,
                               .largest_file = 512e6,
                               .roles_alternate = false,
@@ -63,16 +60,16 @@ class Openai : public HostedTrainer {
   [[nodiscard]] json::object describe_job(const Job& job, bool) const override {
     const std::string type = job.manifest()["method"].string() == "sft" ? "supervised" : "dpo";
     json::object hyperparameters;
-    copy_option("epochs", hyperparameters, "n_epochs");
-    copy_option("batchSize", hyperparameters, "batch_size");
-    copy_option("learningRateMultiplier", hyperparameters, "learning_rate_multiplier");
-    if (type == "dpo") copy_option("beta", hyperparameters, "beta");
+    copy_option(options_["epochs"], hyperparameters, "n_epochs");
+    copy_option(options_["batchSize"], hyperparameters, "batch_size");
+    copy_option(options_["learningRateMultiplier"], hyperparameters, "learning_rate_multiplier");
+    if (type == "dpo") copy_option(options_["beta"], hyperparameters, "beta");
     json::object body{
         {"method",
          json::object{{"type", type}, {type, json::object{{"hyperparameters", hyperparameters}}}}},
         {"metadata", json::object{{"emend_run", job.manifest()["id"].string()}}}};
-    copy_option("suffix", body, "suffix");
-    copy_option("seed", body, "seed");
+    copy_option(options_["suffix"], body, "suffix");
+    copy_option(options_["seed"], body, "seed");
     return body;
   }
 

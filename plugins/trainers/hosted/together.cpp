@@ -1,5 +1,5 @@
-#include <boost/json/parse.hpp>
 #include <filesystem>
+#include <sstream>
 #include <stdexcept>
 
 #include "trainers/hosted/hosted_trainer.hpp"
@@ -8,6 +8,7 @@
 namespace emend::hosted {
 namespace {
 
+using support::copy_option;
 using support::HttpRequest;
 using support::HttpResponse;
 using support::number_at;
@@ -21,7 +22,6 @@ class Together : public HostedTrainer {
   static constexpr About kAbout{
       .name = "together", .summary = "Trains at Together AI.", .options = R"({"properties": {
         "baseUrl": {"type": "string", "default": "https://api.together.ai/v1", "description": "The API's address."},
-        "apiKeyEnv": {"type": "string", "default": "TOGETHER_API_KEY", "description": "The variable that holds the key."},
         "suffix": {"type": "string", "minLength": 1, "maxLength": 17,
           "description": "Part of the tuned model's name, before the run's id."},
         "learningRate": {"type": "number", "minimum": 0, "exclusiveMinimum": true, "description": "The peak learning rate."},
@@ -33,7 +33,8 @@ class Together : public HostedTrainer {
       )" EMEND_HOSTED_OPTIONS "}}"};
 
   explicit Together(const Setup& setup)
-      : HostedTrainer(setup, {.jobs = kJobs,
+      : HostedTrainer(setup, {.key = {"TOGETHER_API_KEY", "https://api.together.ai/v1"},
+                              .jobs = kJobs,
                               .fewest_rows = 1,
                               .largest_file = 5e9,
                               .roles_alternate = true,
@@ -52,13 +53,19 @@ class Together : public HostedTrainer {
       for (const auto& [pointer, is_past] : {std::pair(least, value < number_at(limits, least)),
                                              {most, value > number_at(limits, most)}}) {
         if (!is_past) continue;
-        throw std::runtime_error("\"" + std::string(option) + "\" is past this model's limit of " +
-                                 std::to_string(number_at(limits, pointer)));
+        std::ostringstream problem;
+        problem << '"' << option << "\" is past this model's limit of "
+                << number_at(limits, pointer) << "; change it, and start a new run";
+        throw std::runtime_error(problem.str());
       }
     };
     require("epochs", "", "/max_num_epochs");
     require("learningRate", "/min_learning_rate", "/max_learning_rate");
     if (is_lora(job)) require("loraRank", "", "/lora_training/max_rank");
+    const std::string sizes = is_lora(job) ? "/lora_training/" : "/full_training/";
+    require("batchSize", sizes + "min_batch_size",
+            sizes + (job.manifest()["method"].string() == "dpo" ? "max_batch_size_dpo"
+                                                                : "max_batch_size"));
     const double tokens = number_at(limits, "/max_seq_length_" + job.manifest()["method"].string());
     if (tokens < options_["maxTokens"].number()) check_row_lengths(job, tokens);
   }
@@ -71,9 +78,9 @@ class Together : public HostedTrainer {
                       {"file_type", "jsonl"},
                       {"checksum", job.manifest()["datasets"][side]["sha256"].string()}};
       const HttpResponse response = service_.send(request, job.call());
-      boost::system::error_code not_json;
+
       const bool is_known = response.status == 409;
-      std::string id = is_known ? text_at(json::parse(response.body, not_json), "/file_id")
+      std::string id = is_known ? text_at(support::parse_json(response.body), "/file_id")
                                 : response.header("x-together-file-id");
       if (id.empty() || (!is_known && response.status != 302))
         throw std::runtime_error(service_.describe_failure(request, response));
@@ -120,20 +127,20 @@ class Together : public HostedTrainer {
 
   [[nodiscard]] json::object describe_job(const Job& job, bool has_test_file) const override {
     json::object tuning{{"type", is_lora(job) ? "Lora" : "Full"}};
-    if (is_lora(job)) copy_option("loraRank", tuning, "lora_r");
-    if (is_lora(job)) copy_option("loraAlpha", tuning, "lora_alpha");
+    if (is_lora(job)) copy_option(options_["loraRank"], tuning, "lora_r");
+    if (is_lora(job)) copy_option(options_["loraAlpha"], tuning, "lora_alpha");
     json::object method{{"method", job.manifest()["method"].string()}};
     if (method.at("method") == "sft") method["train_on_inputs"] = "auto";
-    if (method.at("method") == "dpo") copy_option("beta", method, "dpo_beta");
+    if (method.at("method") == "dpo") copy_option(options_["beta"], method, "dpo_beta");
     json::object body{{"suffix", (options_["suffix"] ? options_["suffix"].string() + "-" : "") +
                                      job.manifest()["id"].string()},
                       {"training_type", tuning},
                       {"training_method", method}};
     if (has_test_file) body["n_evals"] = 1;  // With none, the file is not used.
-    copy_option("epochs", body, "n_epochs");
-    copy_option("batchSize", body, "batch_size");
-    copy_option("learningRate", body, "learning_rate");
-    copy_option("seed", body, "random_seed");
+    copy_option(options_["epochs"], body, "n_epochs");
+    copy_option(options_["batchSize"], body, "batch_size");
+    copy_option(options_["learningRate"], body, "learning_rate");
+    copy_option(options_["seed"], body, "random_seed");
     return body;
   }
 

@@ -14,11 +14,13 @@
 #include "emend/abi/base.h"
 #include "emend/abi/example.h"
 #include "emend/abi/format.h"
+#include "emend/abi/grader.h"
 #include "emend/abi/host.h"
 #include "emend/abi/plugin.h"
 #include "emend/abi/policy.h"
 #include "emend/abi/session.h"
 #include "emend/abi/source.h"
+#include "emend/abi/target.h"
 #include "emend/abi/trainer.h"
 
 #endif

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "emend/format.hpp"
+#include "emend/process.hpp"
 
 namespace emend {
 
@@ -40,11 +40,6 @@ struct Artifact {
   std::string revision;
 };
 
-struct Program {
-  std::vector<std::string> arguments;
-  std::vector<std::string> variables;
-};
-
 /// A run, for the length of one call; see `emend_job`.
 class Job {
  public:
@@ -74,28 +69,18 @@ class Job {
 
   /// Gives the exit status.
   [[nodiscard]] int run(const Program& program) const {
-    const emend_program plain = describe(program);
+    const emend_program plain = program.describe(call_);
     std::int32_t status = 0;
     require_ok(job_->run(call_.handle(), &plain, &status));
     return status;
   }
 
   void launch(const Program& program) const {
-    const emend_program plain = describe(program);
+    const emend_program plain = program.describe(call_);
     require_ok(job_->launch(call_.handle(), &plain));
   }
 
  private:
-  [[nodiscard]] emend_program describe(const Program& program) const {
-    const auto list = [this](const std::vector<std::string>& words) {
-      const auto strings = call_.make_array<emend_string>(words.size());
-      for (std::size_t i = 0; i < words.size(); ++i) strings[i] = abi_string(words[i]);
-      return strings.data();
-    };
-    return {sizeof(emend_program), list(program.arguments), program.arguments.size(),
-            list(program.variables), program.variables.size()};
-  }
-
   const emend_job* job_;
   Call call_;
 };

@@ -45,6 +45,11 @@ constexpr Text verbatim(std::string_view words) { return {words.data(), words.si
 
 constexpr bool present(Text text) { return text.data != nullptr; }
 
+/// A system prompt, under either of its names.
+constexpr bool is_instruction(const Message& message) {
+  return message.role == EMEND_ROLE_SYSTEM || message.role == EMEND_ROLE_DEVELOPER;
+}
+
 constexpr bool present(const Output& output) {
   return output.message != nullptr || present(output.text) || output.value != nullptr;
 }

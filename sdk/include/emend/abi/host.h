@@ -24,6 +24,27 @@ typedef struct emend_problem {
   emend_string key;     /* The member of `at` that is meant, if it is missing. */
 } emend_problem;
 
+typedef struct emend_program {
+  size_t struct_size;
+  const emend_string* arguments; /* The first is found as a shell would find it. */
+  size_t argument_count;
+  const emend_string* variables; /* NAME=VALUE, over the host's own. */
+  size_t variable_count;
+  emend_string folder; /* To run in. */
+} emend_program;
+
+typedef struct emend_process emend_process;
+
+/* In what comes back, the values of variables that are named as keys or passwords are masked. */
+typedef struct emend_exchange {
+  size_t struct_size;
+  emend_string input;
+  uint64_t timeout_ms;  /* 0 for none. */
+  uint64_t until_exit;  /* 1 to close its input and wait for its end; 0 to wait for one line. */
+  emend_string output;  /* Set by the host, as is the next. */
+  emend_string failure; /* Why not, if it timed out, ended early or gave another status than 0. */
+} emend_exchange;
+
 typedef struct emend_host {
   size_t struct_size;
 
@@ -46,6 +67,12 @@ typedef struct emend_host {
 
   /* The messages that a turn's reply answered. Only for a turn that the host handed over. */
   emend_status (*context_of)(emend_call* call, const emend_turn* turn, emend_message_list* context);
+
+  /* A process lives until `end_process`, which ends its children too. */
+  emend_status (*start_process)(emend_call* call, const emend_program* program,
+                                emend_process** process);
+  emend_status (*exchange)(emend_call* call, emend_process* process, emend_exchange* exchange);
+  void (*end_process)(emend_process* process);
 } emend_host;
 
 #endif

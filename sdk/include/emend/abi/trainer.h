@@ -62,14 +62,6 @@ typedef struct emend_artifact {
   emend_string revision;   /* Optional. */
 } emend_artifact;
 
-typedef struct emend_program {
-  size_t struct_size;
-  const emend_string* arguments; /* The first is found as a shell would find it. */
-  size_t argument_count;
-  const emend_string* variables; /* NAME=VALUE. They are stored, so never a key. */
-  size_t variable_count;
-} emend_program;
-
 /* When one of the functions fails, return EMEND_FAILED. */
 typedef struct emend_job {
   size_t struct_size;
@@ -87,7 +79,7 @@ typedef struct emend_job {
   /* Runs a program on this machine and waits for it. Its output goes to the run's log. */
   emend_status (*run)(emend_call* call, const emend_program* program, int32_t* exit_status);
   /* Starts the job's program with the pipeline's launcher, unless it is running or has succeeded.
-   */
+   * Its variables are stored, so none may be a key. Both run in the pipeline's folder. */
   emend_status (*launch)(emend_call* call, const emend_program* program);
 } emend_job;
 

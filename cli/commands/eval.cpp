@@ -1,0 +1,101 @@
+#include <spdlog/spdlog.h>
+
+#include <iostream>
+
+#include "cli/console.hpp"
+#include "cli/report.hpp"
+#include "cli/table.hpp"
+#include "framework/base/wording.hpp"
+#include "framework/evals/evaluator.hpp"
+#include "framework/pipeline/schema.hpp"
+
+namespace emend::cli {
+namespace {
+
+namespace json = boost::json;
+
+using host::counted;
+using host::grouped;
+
+std::uint64_t count_of(const json::value& number) { return number.to_number<std::uint64_t>(); }
+
+void warn(const host::Evaluated& result) {
+  const json::object& record = result.evaluation.record;
+  warn_of_input(result.report);
+  if (const json::value& trained = record.at("trainedOn"); count_of(trained.at("cases")) > 0) {
+    spdlog::info("Left out {} from {} that a run has trained on.",
+                 counted(count_of(trained.at("cases")), "case"),
+                 counted(count_of(trained.at("sessions")), "session"));
+  }
+  if (const json::array& same = record.at("sameInput").as_array(); !same.empty()) {
+    spdlog::warn(
+        "in {}, such as {}, the input equals a training row's, so a model may know it by heart",
+        counted(same.size(), "case"), host::plain_text(same.front()));
+  }
+  if (const std::uint64_t count = count_of(record.at("cutOff")); count > 0) {
+    spdlog::warn("the token limit cut off {} of the replies, and they were graded as they stand",
+                 grouped(count));
+  }
+  if (const std::uint64_t count = count_of(record.at("errors")); count > 0) {
+    spdlog::error("the evaluation has {}; running it again retries only those\n  {}",
+                  counted(count, "error"), host::join(result.first_errors, "\n  "));
+  }
+}
+
+void print_as_table(const json::object& record) {
+  const auto figure = [&record](const char* group, const char* key) {
+    return grouped(count_of(record.at(group).at(key)));
+  };
+  Table table("lrrrr");
+  table.add({"grader", "mean", "scored", "not applicable", "errors"});
+  for (const auto& [name, grader] : record.at("graders").as_object()) {
+    table.add(
+        {std::string(name), spell_score(grader.at("mean")), grouped(count_of(grader.at("scored"))),
+         grouped(count_of(grader.at("notApplicable"))), grouped(count_of(grader.at("errors")))});
+  }
+  std::cout << "Evaluation " << host::plain_text(record.at("eval")) << " of "
+            << host::quote(record.at("target").as_string())
+            << (record.at("run").is_null() ? ""
+                                           : " (run " + host::plain_text(record.at("run")) + ")")
+            << ": " << counted(count_of(record.at("cases")), "case") << " from "
+            << counted(count_of(record.at("sessions")), "held-out session") << ".\n\n"
+            << table.spelled() << "\nReplies: " << grouped(count_of(record.at("asked")))
+            << " asked for, and " << grouped(count_of(record.at("reused")))
+            << " stored from before (--fresh asks again).\nTokens: " << figure("tokens", "input")
+            << " in, " << figure("tokens", "output") << " out. Latency: median "
+            << figure("latency", "medianMs") << " ms, 95th percentile "
+            << figure("latency", "p95Ms") << " ms, in all " << figure("latency", "totalMs")
+            << " ms.\n";
+}
+
+int run(const Arguments& arguments) {
+  const host::Pipeline pipeline = load_pipeline(arguments);
+  const host::Evaluated result =
+      host::evaluate(pipeline, arguments.value("target"), WatchedEvaluation(arguments));
+  warn(result);
+  json::object record = result.evaluation.record;
+  record["dir"] = result.evaluation.folder.string();
+  arguments.has("json") ? print_json(record) : print_as_table(record);
+  return count_of(record.at("errors")) > 0 ? 1 : 0;
+}
+
+}  // namespace
+
+Command eval_command() {
+  return {"eval",
+          "PIPELINE",
+          "Ask a target the held-out cases, and grade its replies.",
+          "Sessions that any run has trained on are left out. Replies are stored as they arrive, "
+          "so running\n"
+          "it again resumes, and a new grader costs no new calls.\n\n"
+          "Example:\n"
+          "  emend eval pipeline.json --target tuned\n",
+          {{"target", "NAME", "One of the pipeline's targets."},
+           kFreshOption,
+           kSetOption,
+           kThreadsOption,
+           kJsonOption},
+          run};
+}
+
+}  // namespace emend::cli

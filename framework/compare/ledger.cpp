@@ -1,0 +1,110 @@
+#include "framework/compare/ledger.hpp"
+
+#include <vector>
+
+#include "framework/base/staging.hpp"
+#include "framework/base/state.hpp"
+#include "framework/json/print.hpp"
+#include "framework/pipeline/schema.hpp"
+#include "framework/runs/run.hpp"
+
+namespace emend::host {
+namespace {
+
+namespace json = boost::json;
+
+constexpr const char* kLedger = "ledger.jsonl";
+
+json::object describe_target(const Evaluation& evaluation) {
+  const json::value& settings = evaluation.record.at("settings").at("target");
+  return {{"target", evaluation.target()},
+          {"run", settings.at("run")},
+          {"artifact", settings.at("artifact")},
+          {"eval", evaluation.id()},
+          {"settings", settings}};
+}
+
+}  // namespace
+
+Ledger::Ledger(const Pipeline& pipeline)
+    : pipeline_(&pipeline), folder_(state_folder(pipeline.folder)), entries_(read()) {}
+
+json::array Ledger::read() const {
+  json::array entries;
+  if (!std::filesystem::exists(folder_ / kLedger)) return entries;
+  for_each_line(folder_ / kLedger, [&](json::object& entry) {
+    require_known_version(entry, folder_ / kLedger);
+    entries.push_back(std::move(entry));
+  });
+  return entries;
+}
+
+json::value Ledger::active() const {
+  return entries_.empty() ? json::value() : entries_.back().at("active");
+}
+
+json::object Ledger::to_restore() const {
+  std::vector<const json::value*> replaced;
+  for (const json::value& entry : entries_) {
+    if (entry.at("action") == "promote") {
+      replaced.push_back(&entry.at("previous"));
+    } else if (!replaced.empty()) {
+      replaced.pop_back();
+    }
+  }
+  if (replaced.empty())
+    throw UsageError(entries_.empty() ? "nothing has been promoted"
+                                      : "every promotion has been rolled back already");
+  return replaced.back()->as_object();
+}
+
+void Ledger::promote(const Comparison& comparison, const std::string& override_reason,
+                     const std::string& by, const StopFlag& stop) {
+  json::object evidence = comparison.to_json();
+  evidence.erase("worse");
+  append({{"action", "promote"},
+          {"active", describe_target(comparison.b)},
+          {"previous", entries_.empty() ? json::value(describe_target(comparison.a)) : active()},
+          {"over", comparison.a.id()},
+          {"override", override_reason.empty() ? json::value() : json::value(override_reason)},
+          {"evidence", std::move(evidence)}},
+         by, stop);
+}
+
+void Ledger::roll_back(const std::string& by, const StopFlag& stop) {
+  append({{"action", "rollback"},
+          {"active", to_restore()},
+          {"previous", active()},
+          {"over", nullptr},
+          {"override", nullptr},
+          {"evidence", nullptr}},
+         by, stop);
+}
+
+void Ledger::append(json::object entry, const std::string& by, const StopFlag& stop) {
+  const File alone = lock(make_state_folder(pipeline_->folder) / "lock", stop);
+  if (read() != entries_)
+    throw DataError(
+        "someone else has promoted or rolled back meanwhile; look at `emend runs`, and decide "
+        "again");
+  json::object active = entry.at("active").as_object();
+  if (const json::value& id = active.at("run"); !id.is_null()) {
+    const Run run = Run::find(*pipeline_, plain_text(id));
+    if (run.status.state != RunState::kSucceeded)
+      throw DataError("run " + run.id() + " is " + std::string(state_name(run.status.state)) +
+                      ", so its model cannot be made active");
+  }
+  json::object line{
+      {"version", kStateVersion}, {"by", active["by"] = by}, {"at", active["at"] = time_now()}};
+  line.insert(entry.begin(), entry.end());
+
+  // The ledger goes first, so that nothing is ever active without a record.
+  Staging staging;
+  staging.create(folder_ / kLedger)
+      .write_at(0, (entries_.empty() ? "" : read_file(folder_ / kLedger)) + print(line) + "\n");
+  staging.create(folder_ / "active.json").write_at(0, to_stored(active));
+  staging.commit();
+  entries_.push_back(std::move(line));
+}
+
+}  // namespace emend::host

@@ -1,0 +1,93 @@
+#include "framework/evals/reply_store.hpp"
+
+#include <boost/json/parse.hpp>
+#include <fstream>
+
+#include "framework/base/state.hpp"
+#include "framework/json/print.hpp"
+
+namespace emend::host {
+
+namespace json = boost::json;
+
+json::object to_json(const emend_reply& reply) {
+  if (reply.message == nullptr)
+    return {{"error", reply.error.size > 0 ? view(reply.error) : "the target gave no reply"}};
+  json::object message{{"role", "assistant"}, {"content", to_string(reply.message->text)}};
+  if (present(reply.message->reasoning)) message["reasoning"] = to_string(reply.message->reasoning);
+  json::array calls;
+  for (const ToolCall& call : reply.message->tool_calls) {
+    calls.push_back(json::object{
+        {"id", to_string(call.id)},
+        {"type", "function"},
+        {"function",
+         json::object{{"name", to_string(call.name)}, {"arguments", to_string(call.arguments)}}}});
+  }
+  if (!calls.empty()) message["tool_calls"] = std::move(calls);
+  return {{"message", std::move(message)},
+          {"cutOff", (reply.flags & EMEND_REPLY_CUT_OFF) != 0},
+          {"inputTokens", reply.input_tokens},
+          {"outputTokens", reply.output_tokens}};
+}
+
+emend_reply to_reply(const json::object& stored, const Call& call) {
+  if (const json::value* error = stored.if_contains("error"))
+    return {nullptr, call.keep_bytes(error->as_string())};
+  const auto text = [&call](const json::value& value) { return call.text(value.as_string()); };
+  const json::object& given = stored.at("message").as_object();
+  Message message{.role = EMEND_ROLE_ASSISTANT, .text = text(given.at("content"))};
+  if (given.contains("reasoning")) message.reasoning = text(given.at("reasoning"));
+  if (const json::value* list = given.if_contains("tool_calls")) {
+    const auto calls = call.make_array<ToolCall>(list->as_array().size());
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+      const json::value& function = list->at(i).at("function");
+      calls[i] = {text(list->at(i).at("id")), text(function.at("name")),
+                  text(function.at("arguments"))};
+    }
+    message.tool_calls = {calls.data(), calls.size()};
+  }
+  return {call.make(message),
+          {},
+          stored.at("cutOff").as_bool() ? std::uint64_t{EMEND_REPLY_CUT_OFF} : 0,
+          stored.at("inputTokens").to_number<std::uint64_t>(),
+          stored.at("outputTokens").to_number<std::uint64_t>()};
+}
+
+ReplyStore::ReplyStore(const std::filesystem::path& file, bool fresh) {
+  std::filesystem::create_directories(file.parent_path());
+  file_ = File::append(file);
+  if (!fresh) index(file);
+}
+
+void ReplyStore::index(const std::filesystem::path& file) {
+  std::ifstream lines(file, std::ios::binary);
+  std::uint64_t offset = 0;
+  for (std::string line; std::getline(lines, line); offset += line.size() + 1) {
+    boost::system::error_code torn;
+    const json::value entry = json::parse(line, torn);
+    if (!entry.is_object()) continue;
+    require_known_version(entry, file);
+    lines_[std::string(entry.at("key").as_string())] = {offset, line.size()};
+  }
+}
+
+std::optional<json::object> ReplyStore::find(const std::string& key) const {
+  std::unique_lock alone(mutex_);
+  const auto found = lines_.find(key);
+  if (found == lines_.end()) return std::nullopt;
+  const Line line = found->second;
+  alone.unlock();
+  std::string text(line.size, '\0');
+  file_.read_at(line.offset, text);
+  return std::move(json::parse(text).at("reply").as_object());
+}
+
+void ReplyStore::add(const std::string& key, const std::string& session,
+                     const json::object& reply) {
+  const std::string line = print(json::object{
+      {"version", kStateVersion}, {"key", key}, {"session", session}, {"reply", reply}});
+  const std::lock_guard alone(mutex_);
+  lines_[key] = {file_.append_line(line), line.size()};
+}
+
+}  // namespace emend::host

@@ -1,0 +1,42 @@
+#include "framework/evals/workers.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "framework/engine/turnstile.hpp"
+
+namespace emend::host {
+
+void CaseFile::share_out(const Participant& participant, const std::string& what,
+                         const std::function<Work()>& make_work) const {
+  StopFlag stop(options->reading.stop);
+  Turnstile failures(0, stop);
+  CaseReader reader(*pipeline, path, repeats, stop);
+  std::mutex reporting;
+  std::uint64_t done = 0;
+  const auto run = [&] {
+    try {
+      emend_call call;
+      call.stop = &stop;
+      const Work work = make_work();
+      for (CaseReader::Attempts attempts;
+           !(attempts = reader.next(participant.batch_size)).list.empty(); call.clear()) {
+        stop.throw_if_requested();
+        work(attempts.list, call);
+        const std::lock_guard alone(reporting);
+        if (options->on_progress)
+          options->on_progress(what, done += attempts.list.size(), count * repeats);
+      }
+    } catch (...) {
+      failures.fail(std::current_exception());
+    }
+  };
+  {
+    std::vector<std::jthread> threads(
+        std::min(participant.concurrency, (count * repeats - 1) / participant.batch_size + 1));
+    for (std::jthread& thread : threads) thread = std::jthread(run);
+  }
+  failures.rethrow_failure();
+}
+
+}  // namespace emend::host

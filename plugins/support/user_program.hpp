@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <string>
+
+#include "emend/process.hpp"
+#include "emend/target.hpp"
+
+#define EMEND_TIMEOUT_OPTION                                                                     \
+  R"("timeoutSeconds": {"type": "number", "minimum": 0.001, "maximum": 86400, "default": 120, )" \
+  R"("operational": true, "description": "The longest that one try may take."})"
+
+namespace emend::support {
+
+inline std::chrono::milliseconds timeout_of(Json options) {
+  return std::chrono::milliseconds(static_cast<long>(options["timeoutSeconds"].number() * 1000));
+}
+
+/// Changes when a file does, or any file in a folder.
+std::string identity_of(const std::filesystem::path& path);
+
+/// A program of the user's that is run once for each case, from `argv` and `timeoutSeconds`.
+class UserProgram {
+ public:
+  explicit UserProgram(const Setup& setup);
+
+  /// Its identity is the program and the scripts among its arguments.
+  void describe(Traits& traits, const Call& call) const;
+  [[nodiscard]] Process::Response run(std::string_view input, const Call& call) const {
+    return Process(program_, call).finish(input, call, timeout_);
+  }
+
+ private:
+  Program program_;
+  std::chrono::milliseconds timeout_;
+};
+
+}  // namespace emend::support

@@ -9,6 +9,7 @@ A reply is {content, tool_calls?, reasoning?, cutOff, inputTokens, outputTokens}
 """
 
 import json
+import logging
 import os
 import sys
 import traceback
@@ -56,6 +57,8 @@ def _explain(error: Exception) -> str:
 
 
 def main() -> int:
+    # PEFT imports it, and it warns that it may not fetch kernels that nothing here uses.
+    logging.getLogger("bitsandbytes").setLevel(logging.ERROR)
     # Libraries print, from Python and from C. All of that goes to standard error.
     with open(os.dup(1), "w") as answers, open(0, encoding="utf-8") as requests:
         os.dup2(2, 1)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/program_options.hpp>
 #include <iostream>
+#include <sstream>
 
 #include "framework/base/wording.hpp"
 
@@ -69,7 +70,12 @@ void require_operands(const Command& command, const Arguments& arguments) {
   const std::size_t most = command.operands.empty() ? 0 : count(' ') + 1;
   if (arguments.operands.size() > most)
     throw po::error("unexpected argument " + host::quote(arguments.operands[most]));
-  if (arguments.operands.size() < most - count('[')) throw po::error("an argument is missing");
+  if (arguments.operands.size() < most - count('[')) {
+    std::istringstream names{std::string(command.operands)};
+    std::string missing;
+    for (std::size_t i = 0; i <= arguments.operands.size(); ++i) names >> missing;
+    throw po::error(missing + " is missing");
+  }
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cli/table.hpp"
 #include "framework/base/wording.hpp"
@@ -24,10 +25,13 @@ void add_row(Table& table, const std::string& label, const host::Difference& dif
 std::string describe_worse(const std::vector<host::Change>& worse) {
   if (worse.empty()) return "\nNo case got worse.\n";
   Table table("lll");
-  for (std::size_t i = 0; i < std::min(worse.size(), kMostListed); ++i)
-    table.add({worse[i].id, worse[i].grader, score(worse[i].a) + " to " + score(worse[i].b)});
-  return "\n" + host::counted(worse.size(), "score") + " got worse" +
-         (worse.size() > kMostListed ? ", these most" : "") + ":\n" + table.spelled();
+  std::set<std::string_view> cases;
+  for (const host::Change& change : worse) {
+    if (cases.insert(change.id).second && cases.size() <= kMostListed)
+      table.add({change.id, change.grader, score(change.a) + " to " + score(change.b)});
+  }
+  return "\n" + host::counted(cases.size(), "case") + " got worse" +
+         (cases.size() > kMostListed ? ", these most" : "") + ":\n" + table.spelled();
 }
 
 }  // namespace
@@ -35,15 +39,19 @@ std::string describe_worse(const std::vector<host::Change>& worse) {
 std::string describe(const host::Comparison& comparison, bool with_details) {
   Table table("lrrrrrr");
   table.add({"", "A", "B", "B less A (95% interval)", "pairs", "sessions", "dropped"});
-  for (const host::GraderComparison& grader : comparison.graders) {
+  for (const host::GraderComparison& grader : comparison.graders)
     add_row(table, grader.name, grader.overall);
+  for (const host::GraderComparison& grader : comparison.graders) {
+    if (!with_details || grader.by_tag.empty()) continue;
+    table.add({});
+    table.add({grader.name + " by tag"});
     std::vector<std::pair<std::string, host::Difference>> tags(grader.by_tag.begin(),
                                                                grader.by_tag.end());
     std::ranges::stable_sort(tags, std::greater(),
                              [](const auto& tag) { return tag.second.pairs; });
-    const std::size_t shown = with_details ? std::min(tags.size(), kMostListed) : 0;
+    const std::size_t shown = std::min(tags.size(), kMostListed);
     for (std::size_t i = 0; i < shown; ++i) add_row(table, "  " + tags[i].first, tags[i].second);
-    if (with_details && tags.size() > shown)
+    if (tags.size() > shown)
       table.add({"  and " + host::counted(tags.size() - shown, "rarer tag")});
   }
   return fmt::format("A is {} ({}), and B is {} ({}), on {}.\n\n{}{}\n{}\n",

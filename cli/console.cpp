@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "cli/signals.hpp"
+#include "framework/base/keys.hpp"
 #include "framework/base/wording.hpp"
 
 namespace emend::cli {
@@ -18,6 +19,7 @@ namespace {
 
 constexpr std::string_view kClearLine = "\r\x1B[K";
 constexpr std::chrono::milliseconds kBetweenDraws(100);
+constexpr std::chrono::seconds kBetweenLines(15);
 
 std::size_t terminal_width() {
   winsize size{};
@@ -58,7 +60,7 @@ void start_logging() {
 }
 
 void print_log_line(std::string_view line) {
-  if (spdlog::should_log(spdlog::level::info)) write_line(std::string(line));
+  if (spdlog::should_log(spdlog::level::info)) write_line(host::without_keys(std::string(line)));
 }
 
 bool shows_status_line() {
@@ -76,7 +78,7 @@ ProgressBar::~ProgressBar() {
 void ProgressBar::draw(std::uint64_t done, std::uint64_t total,
                        const std::function<std::string()>& describe) {
   constexpr std::size_t kWidth = 24;
-  if (Clock::now() < last_draw_ + kBetweenDraws) return;
+  if (done > 0 && Clock::now() < last_draw_ + kBetweenDraws) return;
   last_draw_ = Clock::now();
   const std::uint64_t percent = total > 0 ? std::min<std::uint64_t>(100, 100 * done / total) : 0;
   show_status_line((total > 0
@@ -103,10 +105,16 @@ WatchedRun::WatchedRun(const Arguments& arguments) {
 WatchedEvaluation::WatchedEvaluation(const Arguments& arguments) : reading_(arguments) {
   reading = static_cast<const host::RunOptions&>(reading_);
   fresh = arguments.has("fresh");
-  if (!shows_status_line()) return;
-  on_progress = [this](const std::string& what, std::uint64_t done, std::uint64_t total) {
-    bar_.draw(done, total,
-              [&] { return what + ": " + host::grouped(done) + " of " + host::grouped(total); });
+  on_progress = [this, is_terminal = shows_status_line(),
+                 last_line = std::chrono::steady_clock::now()](
+                    const std::string& what, std::uint64_t done, std::uint64_t total) mutable {
+    const auto describe = [&] {
+      return what + ": " + host::grouped(done) + " of " + host::grouped(total);
+    };
+    if (is_terminal) return bar_.draw(done, total, describe);
+    if (std::chrono::steady_clock::now() < last_line + kBetweenLines) return;
+    last_line = std::chrono::steady_clock::now();
+    spdlog::info("{}", describe());
   };
 }
 

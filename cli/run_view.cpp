@@ -51,7 +51,12 @@ RunWatcher::RunWatcher(const host::Run& run, bool shows_log, bool from_start)
 
 RunWatcher::~RunWatcher() {
   if (!log_.unfinished().empty()) print_log_line(log_.unfinished());
-  if (!unshown_step_.empty()) spdlog::info("{}", describe_progress(unshown_step_));
+  show_step();
+}
+
+void RunWatcher::show_step() {
+  if (!unshown_step_.empty())
+    spdlog::info("{}", describe_progress(std::exchange(unshown_step_, {})));
 }
 
 void RunWatcher::update() {
@@ -59,6 +64,7 @@ void RunWatcher::update() {
     print_log_line(line);
   bool has_stepped = false;
   for (const json::object& event : events_.events()) {
+    if (event.contains("message") || event.contains("testLoss")) show_step();
     if (const json::value* message = event.if_contains("message"))
       spdlog::info("{}", host::plain_text(*message));
     if (event.contains("testLoss")) {
@@ -68,12 +74,12 @@ void RunWatcher::update() {
       has_stepped = true;
     }
   }
-  if (!has_stepped) return;
+  if (!has_stepped || unshown_step_.empty()) return;
   const auto now = std::chrono::steady_clock::now();
   if (shows_status_line()) {
     show_status_line(describe_progress(unshown_step_));
   } else if (now >= next_line_) {
-    spdlog::info("{}", describe_progress(std::exchange(unshown_step_, {})));
+    show_step();
     next_line_ = now + std::chrono::seconds(5);
   }
 }

@@ -26,6 +26,8 @@ class RunWatcher {
   void update();
 
  private:
+  void show_step();
+
   host::Tail events_;
   host::Tail log_;
   bool shows_log_;

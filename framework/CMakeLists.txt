@@ -10,6 +10,7 @@ add_library(emend_framework STATIC
   base/draft_folder.cpp
   base/file.cpp
   base/hash.cpp
+  base/keys.cpp
   base/staging.cpp
   base/state.cpp
   base/wording.cpp
@@ -85,6 +86,7 @@ add_library(emend_framework STATIC
   runs/controller.cpp
   runs/freezer.cpp
   runs/job.cpp
+  runs/job_identity.cpp
   runs/new_run.cpp
   runs/progress.cpp
   runs/run.cpp

@@ -22,6 +22,8 @@ std::uint64_t count_of(const json::value& number) { return number.to_number<std:
 void warn(const host::Evaluated& result) {
   const json::object& record = result.evaluation.record;
   warn_of_input(result.report);
+  if (record.at("graders").as_object().empty())
+    spdlog::warn("the pipeline has no graders, so the replies are only stored");
   if (const json::value& trained = record.at("trainedOn"); count_of(trained.at("cases")) > 0) {
     spdlog::info("Left out {} from {} that a run has trained on.",
                  counted(count_of(trained.at("cases")), "case"),
@@ -59,19 +61,29 @@ void print_as_table(const json::object& record) {
                                            : " (run " + host::plain_text(record.at("run")) + ")")
             << ": " << counted(count_of(record.at("cases")), "case") << " from "
             << counted(count_of(record.at("sessions")), "held-out session") << ".\n\n"
-            << table.spelled() << "\nReplies: " << grouped(count_of(record.at("asked")))
-            << " asked for, and " << grouped(count_of(record.at("reused")))
+            << table.spelled()
+            << "\nErrors, of the target and the graders: " << grouped(count_of(record.at("errors")))
+            << ".\nReplies: " << grouped(count_of(record.at("asked"))) << " asked for, and "
+            << grouped(count_of(record.at("reused")))
             << " stored from before (--fresh asks again).\nTokens: " << figure("tokens", "input")
             << " in, " << figure("tokens", "output") << " out. Latency: median "
             << figure("latency", "medianMs") << " ms, 95th percentile "
-            << figure("latency", "p95Ms") << " ms, in all " << figure("latency", "totalMs")
-            << " ms.\n";
+            << figure("latency", "p95Ms") << " ms, summed over the replies "
+            << grouped(count_of(record.at("latency").at("totalMs")) / 1000) << " s.\n";
+}
+
+host::Evaluated evaluate(const Arguments& arguments) {
+  try {
+    return host::evaluate(load_pipeline(arguments), arguments.value("target"),
+                          WatchedEvaluation(arguments));
+  } catch (const host::Stopped&) {
+    spdlog::info("The replies so far are stored; run it again, without --fresh, to go on.");
+    throw;
+  }
 }
 
 int run(const Arguments& arguments) {
-  const host::Pipeline pipeline = load_pipeline(arguments);
-  const host::Evaluated result =
-      host::evaluate(pipeline, arguments.value("target"), WatchedEvaluation(arguments));
+  const host::Evaluated result = evaluate(arguments);
   warn(result);
   json::object record = result.evaluation.record;
   record["dir"] = result.evaluation.folder.string();

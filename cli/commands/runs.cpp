@@ -1,5 +1,3 @@
-#include <spdlog/spdlog.h>
-
 #include <iostream>
 
 #include "cli/command.hpp"
@@ -8,6 +6,7 @@
 #include "cli/run_view.hpp"
 #include "cli/signals.hpp"
 #include "cli/table.hpp"
+#include "framework/base/keys.hpp"
 #include "framework/base/wording.hpp"
 #include "framework/pipeline/schema.hpp"
 #include "framework/runs/controller.hpp"
@@ -18,17 +17,6 @@ namespace {
 namespace json = boost::json;
 
 using host::plain_text;
-
-void refresh(const host::Pipeline& pipeline, host::Run& run) {
-  if (run.status.state != host::RunState::kRunning) return;
-  try {
-    host::RunController(pipeline, run, interruption()).refresh();
-  } catch (const host::Stopped&) {
-    throw;
-  } catch (const std::runtime_error& error) {
-    spdlog::warn("run {} is shown as it was last seen: {}", run.id(), error.what());
-  }
-}
 
 std::string outcome(const host::Run& run, const json::object& entry) {
   if (!run.status.error.empty()) return run.status.error.substr(0, run.status.error.find('\n'));
@@ -64,10 +52,10 @@ int run_runs(const Arguments& arguments) {
   std::vector<host::Run> runs = names_one
                                     ? std::vector{host::Run::find(pipeline, arguments.operands[1])}
                                     : host::Run::list(pipeline);
-  for (host::Run& run : runs) refresh(pipeline, run);
+  for (host::Run& run : runs) host::refresh_if_running(pipeline, run, interruption());
 
   if (arguments.has("log")) {
-    std::cout << host::read_file(runs.front().log());
+    std::cout << host::without_keys(host::read_file(runs.front().log()));
   } else if (arguments.has("json")) {
     json::array list;
     for (const host::Run& run : runs) list.push_back(to_json(run));

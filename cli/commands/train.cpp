@@ -56,9 +56,11 @@ host::Run freeze(const host::Pipeline& pipeline, const Arguments& arguments) {
 }
 
 void train(const host::Pipeline& pipeline, host::Run& run, const Arguments& arguments) {
+  if (arguments.has("force")) return host::abandon(run, interruption());
   host::RunController controller(pipeline, run, interruption());
   RunWatcher watcher(run, controller.job.has_flag(EMEND_TRAINER_SHOWS_LOG),
-                     run.status.state == RunState::kRunning);
+                     run.status.state == RunState::kRunning && !arguments.has("cancel") &&
+                         !controller.job.has_flag(EMEND_TRAINER_HOSTED));
   controller.job.on_progress = [&watcher] { watcher.update(); };
   try {
     if (arguments.has("cancel")) return controller.cancel(kGraceOnCancel);
@@ -110,12 +112,23 @@ int run_train(const Arguments& arguments) {
     throw host::UsageError(
         "of --dry-run, --detach, --resume and --cancel, only --resume and --detach go together");
   }
+  if (arguments.has("force") && !arguments.has("cancel"))
+    throw host::UsageError("--force goes with --cancel");
   const bool is_new = given({"resume", "cancel"}) == 0;
   const host::Pipeline pipeline = load_pipeline(arguments, is_new);
   host::Run run =
       is_new ? freeze(pipeline, arguments)
              : host::Run::find(pipeline,
                                arguments.value(arguments.has("resume") ? "resume" : "cancel"));
+  if (arguments.has("resume") && arguments.has("set")) {
+    spdlog::info(
+        "A run keeps the settings that it was frozen with, but for operational ones such as "
+        "\"python\" and \"settleSeconds\".");
+  }
+  if (arguments.has("cancel") && run.status.state != RunState::kRunning &&
+      run.status.state != RunState::kFrozen) {
+    spdlog::info("The run has ended already, so there is nothing to cancel.");
+  }
   int status = 0;
   try {
     if (!arguments.has("dry-run")) train(pipeline, run, arguments);
@@ -133,7 +146,9 @@ int run_train(const Arguments& arguments) {
     spdlog::error("{}", error.what());
     status = 1;
   }
-  advise(pipeline, run);
+  if (!arguments.has("cancel")) advise(pipeline, run);
+  if (arguments.has("cancel") && status != 0)
+    spdlog::info("To give the run up without telling its job, add --force.");
   print_result(run, arguments);
   std::cout.flush();
   return status;
@@ -156,6 +171,7 @@ Command train_command() {
        {"detach", nullptr, "Stop after submitting, and leave the job running."},
        {"resume", "RUN", "Follow a run's job, or start it again from its last checkpoint."},
        {"cancel", "RUN", "End a run's job."},
+       {"force", nullptr, "With --cancel: give up a run whose job cannot be reached."},
        kSetOption,
        kThreadsOption,
        kJsonOption},

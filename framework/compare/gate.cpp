@@ -21,7 +21,7 @@ Finding examine(const Requirement& requirement, const Difference& difference) {
   const std::string& name = requirement.grader;
   if (difference.dropped * 10 > difference.pairs + difference.dropped) {
     return {false,
-            fmt::format("errors dropped {} of the {} for {}, which is over a tenth",
+            fmt::format("{} of the {} for {} were dropped, which is over a tenth",
                         grouped(difference.dropped),
                         counted(difference.pairs + difference.dropped, "pair"), name),
             {}};
@@ -37,9 +37,9 @@ Finding examine(const Requirement& requirement, const Difference& difference) {
                         counted(difference.sessions, "session"), kFewestSessions),
             more.value_or(kFewestSessions - difference.sessions)};
   }
-  const std::string aim = requirement.is_improvement ? "better"
-                                                     : fmt::format("no worse than the margin of {}",
-                                                                   -requirement.threshold + 0.0);
+  const std::string aim = requirement.is_improvement
+                              ? "better"
+                              : fmt::format("no more than {} worse", -requirement.threshold + 0.0);
   const std::string figures = ", at " + spell(difference);
   if (difference.low > requirement.threshold) return {true, name + " is " + aim + figures, {}};
   if (difference.high < 0) return {false, name + " is worse" + figures, more};
@@ -49,8 +49,8 @@ Finding examine(const Requirement& requirement, const Difference& difference) {
 }  // namespace
 
 std::string spell(const Difference& difference) {
-  return fmt::format("{:+.3f} ({:+.3f} to {:+.3f})", difference.mean, difference.low,
-                     difference.high);
+  return fmt::format("{:+.3f} ({:+.3f} to {:+.3f})", difference.mean,
+                     std::max(difference.low, -1.0), std::min(difference.high, 1.0));
 }
 
 Verdict judge(const std::vector<Requirement>& rule,

@@ -25,7 +25,7 @@ struct Verdict {
 Verdict judge(const std::vector<Requirement>& rule,
               const std::map<std::string, Difference>& differences);
 
-/// "+0.120 (+0.040 to +0.200)"
+/// "+0.120 (+0.040 to +0.200)", within the range that a difference can have.
 std::string spell(const Difference& difference);
 
 }  // namespace emend::host

@@ -60,6 +60,8 @@ json::object Ledger::to_restore() const {
 
 void Ledger::promote(const Comparison& comparison, const std::string& override_reason,
                      const std::string& by, const StopFlag& stop) {
+  if (!entries_.empty() && plain_text(active().at("eval")) == comparison.b.id())
+    throw UsageError("evaluation " + comparison.b.id() + " is the active one already");
   json::object evidence = comparison.to_json();
   evidence.erase("worse");
   append({{"action", "promote"},

@@ -41,7 +41,7 @@ Input as_prompt(const Input& input, Text system, const Call& call) {
 }  // namespace
 
 Respondent::Respondent(const Pipeline& pipeline, const TargetSetup& setup, bool fresh)
-    : target(&setup), store(store_of(pipeline, setup), fresh) {}
+    : target(&setup), store(store_of(pipeline, setup), fresh, setup.watched) {}
 
 Input Asker::adapt(Input input, const Call& call) const {
   const TargetSetup& target = *respondent_->target;
@@ -112,6 +112,7 @@ std::span<const emend_reply> Asker::call_target(std::span<const Input> inputs, e
   if (!instance_) instance_ = respondent_->target->start();
   const emend_answer_batch batch{sizeof batch, inputs.data(), inputs.size(), replies.data()};
   instance_->invoke(instance_->plugin().target.answer, call, &batch);
+  respondent_->store.note_written_files();
   respondent_->asked += replies.size();
   for (const emend_reply& reply : replies) {
     if (reply.message != nullptr) respondent_->has_answered = true;

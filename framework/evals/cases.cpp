@@ -8,7 +8,7 @@
 #include "framework/export/exporter.hpp"
 #include "framework/pipeline/options.hpp"
 #include "framework/pipeline/schema.hpp"
-#include "framework/runs/run.hpp"
+#include "framework/runs/job_identity.hpp"
 
 namespace emend::host {
 namespace {
@@ -36,6 +36,8 @@ class CaseWriter : public Exporter {
       for (const auto& [side, dataset] : run.manifest().at("datasets").as_object()) {
         for (std::string& id : plain_texts(dataset.at("sessionIds")))
           trained_sessions_.insert(std::move(id));
+        for (std::string& hash : plain_texts(dataset.at("sessionHashes")))
+          trained_hashes_.insert(std::move(hash));
       }
       for (std::string& hash :
            plain_texts(run.manifest().at("datasets").at("train").at("inputHashes")))
@@ -57,7 +59,9 @@ class CaseWriter : public Exporter {
       left_out_.clear();
       encoder.keep_if([this](const Example& example, std::size_t) {
         std::string session = to_string(session_of(example));
-        if (!writer_->trained_sessions_.contains(session)) return true;
+        if (!writer_->trained_sessions_.contains(session) &&
+            !writer_->trained_hashes_.contains(hash_session(example, writer_->pipeline())))
+          return true;
         left_out_.push_back(std::move(session));
         return false;
       });
@@ -92,6 +96,7 @@ class CaseWriter : public Exporter {
   std::unique_ptr<Lane> open_lane() override { return std::make_unique<CaseLane>(*this); }
 
   Names trained_sessions_;
+  Names trained_hashes_;
   Names trained_inputs_;
   Names ids_;
 };
@@ -101,6 +106,7 @@ class CaseWriter : public Exporter {
 FrozenCases freeze_cases(const Pipeline& pipeline, const fs::path& file,
                          const RunOptions& options) {
   Pipeline writing = pipeline;
+  writing.writes_state = true;
   writing.exports = {to_export(bundled(pipeline, Role::kFormat, kCaseFormat, file))};
   writing.exports.front().split = EMEND_SPLIT_HELDOUT;
   CaseWriter writer(writing);

@@ -10,6 +10,18 @@ namespace emend::host {
 
 namespace json = boost::json;
 
+namespace {
+
+/// Empty unless it is a file.
+std::string stamp_of(const std::string& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  return std::to_string(status.st_size) + " " + std::to_string(status.st_mtim.tv_sec) + "." +
+         std::to_string(status.st_mtim.tv_nsec);
+}
+
+}  // namespace
+
 json::object to_json(const emend_reply& reply) {
   if (reply.message == nullptr)
     return {{"error", reply.error.size > 0 ? view(reply.error) : "the target gave no reply"}};
@@ -53,10 +65,39 @@ emend_reply to_reply(const json::object& stored, const Call& call) {
           stored.at("outputTokens").to_number<std::uint64_t>()};
 }
 
-ReplyStore::ReplyStore(const std::filesystem::path& file, bool fresh) {
+ReplyStore::ReplyStore(const std::filesystem::path& file, bool fresh,
+                       const std::vector<std::string>& watched) {
   std::filesystem::create_directories(file.parent_path());
   file_ = File::append(file);
-  if (!fresh) index(file);
+  index(file);
+  json::object changed;
+  for (const std::string& path : watched) {
+    if (!written_.contains(path) && stamps_[path] != stamp_of(path)) changed[path] = stamp_of(path);
+  }
+  if (fresh || !changed.empty())
+    append_note({{"forgetEarlier", true}, {"stamps", std::move(changed)}});
+}
+
+void ReplyStore::note_written_files() {
+  const std::lock_guard alone(mutex_);
+  for (const auto& [path, stamp] : stamps_) {
+    if (!written_.contains(path) && stamp != stamp_of(path)) append_note({{"written", path}});
+  }
+}
+
+void ReplyStore::append_note(const json::object& note) {
+  json::object line{{"version", kStateVersion}};
+  line.insert(note.begin(), note.end());
+  file_.append_line(print(line));
+  take_note(note);
+}
+
+void ReplyStore::take_note(const json::object& note) {
+  if (note.contains("written")) written_.emplace(note.at("written").as_string());
+  if (!note.contains("forgetEarlier")) return;
+  lines_.clear();
+  for (const auto& [path, stamp] : note.at("stamps").as_object())
+    stamps_[std::string(path)] = stamp.as_string();
 }
 
 void ReplyStore::index(const std::filesystem::path& file) {
@@ -67,7 +108,11 @@ void ReplyStore::index(const std::filesystem::path& file) {
     const json::value entry = json::parse(line, torn);
     if (!entry.is_object()) continue;
     require_known_version(entry, file);
-    lines_[std::string(entry.at("key").as_string())] = {offset, line.size()};
+    if (const json::value* key = entry.get_object().if_contains("key")) {
+      lines_[std::string(key->as_string())] = {offset, line.size()};
+    } else {
+      take_note(entry.get_object());
+    }
   }
 }
 

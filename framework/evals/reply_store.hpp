@@ -3,10 +3,13 @@
 #include <boost/json/value.hpp>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "emend/call.hpp"
 #include "framework/base/file.hpp"
@@ -20,8 +23,13 @@ emend_reply to_reply(const boost::json::object& stored, const Call& call);
 /// One target's replies, in a file that is only appended to. Safe from several threads.
 class ReplyStore {
  public:
-  /// With `fresh`, it knows only what is added from now on.
-  ReplyStore(const std::filesystem::path& file, bool fresh);
+  /// With `fresh`, or if a watched file has changed since last time, all so far is forgotten for
+  /// good.
+  ReplyStore(const std::filesystem::path& file, bool fresh,
+             const std::vector<std::string>& watched);
+
+  /// Call it after each call to the target, to learn which watched files are its own output.
+  void note_written_files();
 
   [[nodiscard]] std::optional<boost::json::object> find(const std::string& key) const;
   /// `session` says whose text it is.
@@ -34,10 +42,14 @@ class ReplyStore {
   };
 
   void index(const std::filesystem::path& file);
+  void take_note(const boost::json::object& note);
+  void append_note(const boost::json::object& note);
 
   File file_;
   mutable std::mutex mutex_;
   std::unordered_map<std::string, Line> lines_;
+  std::map<std::string, std::string> stamps_;  // Of the watched files.
+  std::set<std::string> written_;
 };
 
 }  // namespace emend::host

@@ -11,7 +11,7 @@
 #include "framework/json/print.hpp"
 #include "framework/pipeline/options.hpp"
 #include "framework/pipeline/schema.hpp"
-#include "framework/runs/run.hpp"
+#include "framework/runs/controller.hpp"
 
 namespace emend::host {
 namespace {
@@ -33,6 +33,7 @@ struct Wishes {
   std::size_t concurrency;
   std::string identity;
   json::value target;
+  std::vector<std::string> watched;
 };
 
 Wishes prepare(Instance& instance, const Step& step, const json::value& artifact) {
@@ -44,11 +45,14 @@ Wishes prepare(Instance& instance, const Step& step, const json::value& artifact
     instance.set_up(step,
                     [&](emend_call* call) { return function(instance.state(), call, &traits); });
   }
+  std::vector<std::string> watched;
+  for (const emend_string file : std::span(traits.files, traits.file_count))
+    watched.emplace_back(view(file));
   Buffer target;
   target.writer().json(traits.target);
   return {traits.batch_size, traits.concurrency,
           traits.identity.size > 0 ? hash_bytes(view(traits.identity)).spelled() : "",
-          json::parse(target.bytes())};
+          json::parse(target.bytes()), watched};
 }
 
 /// Gives the entry of the target that it wants to ask, or null.
@@ -65,14 +69,10 @@ json::value take_part(Participant& participant, const ConfiguredStep& configured
   if (const json::value* given = configured.host_options.if_contains("concurrency"))
     participant.concurrency = given->to_number<std::size_t>();
 
-  json::object options = json::parse(configured.step.options).as_object();
-  const json::object schema = schema_of(plugin);
-  for (const auto& [key, property] : properties_of(schema)) {
-    if (property.is_object() && property.get_object().contains("operational")) options.erase(key);
-  }
+  participant.watched = wishes.watched;
   participant.record = {{"use", plugin.name},
                         {"version", plugin.about.version},
-                        {"options", options},
+                        {"options", decisive_options(configured.step)},
                         {"identity", wishes.identity}};
   return wishes.target;
 }
@@ -80,12 +80,13 @@ json::value take_part(Participant& participant, const ConfiguredStep& configured
 Run find_finished_run(const Pipeline& pipeline, const std::string& id, const std::string& where) {
   try {
     std::vector<Run> runs =
-        id == "latest" ? Run::list(pipeline) : std::vector{Run::find(pipeline, id)};
+        id == "latest" ? Run::list_own(pipeline) : std::vector{Run::find(pipeline, id)};
+    for (Run& run : runs) refresh_if_running(pipeline, run, StopFlag());
     const auto found = std::find_if(runs.rbegin(), runs.rend(), [](const Run& run) {
       return run.status.state == RunState::kSucceeded;
     });
     if (found == runs.rend()) {
-      throw UsageError(runs.empty() ? "there is no run yet; `emend train` makes one"
+      throw UsageError(runs.empty() ? "this pipeline has no run yet; `emend train` makes one"
                                     : "run " + runs.back().id() + " is " +
                                           std::string(state_name(runs.back().status.state)) +
                                           ", so it has no model");
@@ -130,8 +131,13 @@ EvaluationSetup::EvaluationSetup(const Pipeline& pipeline)
                        " too; give one a \"name\"");
     grader_names_.push_back(name);
     const json::value target = prepare(*grader.instance, grader.step, nullptr).target;
-    if (!target.is_null())
-      configure(target, Role::kTarget, *pipeline.registry, folder, where + "/target");
+    if (!target.is_null() &&
+        configure(target, Role::kTarget, *pipeline.registry, folder, where + "/target")
+            .host_options.contains("system")) {
+      throw UsageError(
+          where +
+          "/target/system: would replace the grader's own instructions; put it in the \"rubric\"");
+    }
   }
 
   accept_ = checked(section_.at("accept"), kAcceptSchema, where_ + "/accept", "the rule");

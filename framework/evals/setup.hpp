@@ -21,6 +21,8 @@ struct Participant {
   /// All that decides its results, and nothing else: `{use, version, options, identity, ...}`.
   boost::json::object record;
 
+  std::vector<std::string> watched;  // Files that it may read, or write.
+
   /// A new instance, prepared.
   [[nodiscard]] std::unique_ptr<Instance> start() const;
 };

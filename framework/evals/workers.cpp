@@ -14,6 +14,7 @@ void CaseFile::share_out(const Participant& participant, const std::string& what
   CaseReader reader(*pipeline, path, repeats, stop);
   std::mutex reporting;
   std::uint64_t done = 0;
+  if (options->on_progress) options->on_progress(what, 0, count * repeats);
   const auto run = [&] {
     try {
       emend_call call;

@@ -62,6 +62,7 @@ class Exporter : public Consumer {
   [[nodiscard]] bool wants(std::uint32_t set, std::uint32_t split) const override;
   void start() override;
   std::unique_ptr<Lane> open_lane() override { return std::make_unique<ExportLane>(outputs()); }
+  [[nodiscard]] const Pipeline& pipeline() const { return *pipeline_; }
   Outputs& outputs() { return *outputs_; }
 
  private:

@@ -50,7 +50,7 @@ std::uint64_t Launcher::number(std::string_view key) const {
 }
 
 fs::path Launcher::write_script(const Command& command, const std::string& preamble,
-                                const std::string& runner) const {
+                                const std::string& runner, const std::string& epilogue) const {
   std::vector<std::string> variables = command.variables;
   if (processes() > 1) {  // torchrun takes its options from these.
     variables.push_back("PET_NNODES=" + std::to_string(number("nodes")));
@@ -65,7 +65,8 @@ fs::path Launcher::write_script(const Command& command, const std::string& pream
   for (const std::string& argument : command.arguments) script += " " + shell_quote(argument);
   script +=
       ")\nstatus=$?\necho $status >\"$exit_file.new\" && mv \"$exit_file.new\" "
-      "\"$exit_file\"\nexit $status\n";
+      "\"$exit_file\"\n" +
+      epilogue + "exit $status\n";
 
   fs::remove(exit_file);
   write_whole(place_.folder / "script.sh", script);

@@ -51,10 +51,11 @@ class Launcher {
 
  protected:
   [[nodiscard]] std::uint64_t number(std::string_view key) const;
-  /// `preamble` is shell text, and `runner` shell text to put before the program.
+  /// The three texts are shell code. `runner` stands right before the program.
   [[nodiscard]] std::filesystem::path write_script(const Command& command,
                                                    const std::string& preamble,
-                                                   const std::string& runner) const;
+                                                   const std::string& runner,
+                                                   const std::string& epilogue = {}) const;
   [[nodiscard]] std::optional<JobState> recorded_end() const;
 
   boost::json::object settings_;

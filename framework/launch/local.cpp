@@ -18,8 +18,10 @@ class LocalLauncher : public Launcher {
   [[nodiscard]] bool is_local() const override { return true; }
 
   std::string start(const Command& command) override {
-    const fs::path script = write_script(
-        command, "echo \"$$ $(uname -n)\" >" + shell_quote(pid_file().native()) + "\n", "");
+    const std::string note_process =
+        "echo \"$$ $(uname -n)\" >" + shell_quote(pid_file().native()) + "\n";
+    const std::string end_children = "trap '' TERM\nkill -TERM 0\n";
+    const fs::path script = write_script(command, note_process, "", end_children);
     fs::remove(pid_file());
     fs::remove(lock_file());  // A process that an earlier attempt left behind may still hold it.
     const File alive = lock(lock_file(), *stop_);

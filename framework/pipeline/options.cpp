@@ -4,6 +4,7 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
+#include "framework/base/keys.hpp"
 #include "framework/pipeline/schema.hpp"
 
 namespace emend::host {
@@ -109,6 +110,22 @@ json::object schema_of(const Plugin& plugin) {
   return schema;
 }
 
+bool is_operational(const json::object& schema, std::string_view key) {
+  const json::value* property = properties_of(schema).if_contains(key);
+  return property != nullptr && property->is_object() &&
+         property->get_object().contains("operational");
+}
+
+json::object decisive_options(const Step& step) {
+  const json::object schema = own_schema(*step.plugin);
+  const json::value all = json::parse(step.options);
+  json::object decisive;
+  for (const auto& [key, value] : all.as_object()) {
+    if (!is_operational(schema, key)) decisive[key] = value;
+  }
+  return decisive;
+}
+
 ConfiguredStep configure(const json::value& entry, Role role, Registry& registry,
                          const std::string& folder, const std::string& where) {
   static const json::object kEntry =
@@ -126,6 +143,8 @@ ConfiguredStep configure(const json::value& entry, Role role, Registry& registry
   json::object given = with_defaults(entry.get_object(), {});
   given.erase("use");
   require_valid(given, schema_of(*plugin), where, plugin->title());
+
+  if (given.contains("apiKeyEnv")) treat_as_key(plain_text(given.at("apiKeyEnv")));
 
   // A key that the plugin declares is the plugin's.
   const json::object own = own_schema(*plugin);

@@ -12,6 +12,11 @@ namespace emend::host {
 /// A schema of all the keys that may stand beside `use`.
 boost::json::object schema_of(const Plugin& plugin);
 
+/// Whether an option only says how to go about the work, as a time-out does.
+bool is_operational(const boost::json::object& schema, std::string_view key);
+/// A step's other options.
+boost::json::object decisive_options(const Step& step);
+
 struct ConfiguredStep {
   Step step;
   boost::json::object host_options;  // With their defaults.

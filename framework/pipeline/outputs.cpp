@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "framework/base/state.hpp"
+
 namespace emend::host {
 
 OutputGuard::OutputGuard(const Pipeline& pipeline) : pipeline_(&pipeline) {
@@ -39,6 +41,10 @@ void OutputGuard::claim(const std::string& path, const std::string& where) {
         throw refuse("would be an input next time, as it matches " + pattern.spelled() +
                      "; write somewhere else");
     }
+  }
+  if (!pipeline_->writes_state &&
+      resolved(path).native().starts_with(state_folder(pipeline_->folder).native() + "/")) {
+    throw refuse("is among emend's own files; write somewhere else");
   }
   if (!claimed_.insert(resolved(path)).second) throw refuse("is written by another export too");
 }

@@ -52,6 +52,7 @@ struct Pipeline {
   std::vector<Step> policies;
   std::optional<SplitRule> split;
   std::vector<ExportStep> exports;
+  bool writes_state = false;  // Only emend's own exports may go to `.emend`.
   // These sections as JSON, or empty. Only the commands that use them check them.
   std::string train;
   std::string evaluate;

@@ -1,8 +1,12 @@
 #include "framework/runs/controller.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 
+#include "framework/base/keys.hpp"
 #include "framework/base/state.hpp"
+#include "framework/runs/job_identity.hpp"
 
 namespace emend::host {
 
@@ -21,6 +25,9 @@ void RunController::start() {
   RunStatus& status = run_->status;
   if (status.state == RunState::kSucceeded) return;
   if (status.state == RunState::kRevoked) throw DataError("run " + run_->id() + " is revoked");
+  const bool is_hosted = job.has_flag(EMEND_TRAINER_HOSTED);
+  if (is_hosted && status.submitted && status.state != RunState::kRunning)
+    return;  // Its one job has ended.
   const bool was_running = status.state == RunState::kRunning;
   if (was_running && status.submitted) {
     run_->verify(*stop_);
@@ -34,12 +41,10 @@ void RunController::start() {
   }
   try {
     run_->verify(*stop_);
-    status.state = RunState::kRunning;
-    status.error.clear();
-    status.handed_over = true;
-    status.submitted = false;
-    run_->save_status();
+    mark_as_running();
     job.submit(held);
+  } catch (const UsageError&) {
+    throw;
   } catch (const std::exception& error) {
     // While a job may exist, only `running` keeps the user from paying for another.
     const RunState ended = stop_->requested() ? RunState::kCanceled : RunState::kFailed;
@@ -49,6 +54,19 @@ void RunController::start() {
     throw;
   }
   status.submitted = true;
+  run_->save_status();
+}
+
+void RunController::mark_as_running() {
+  // One lock for all runs, so that two cannot both find that the other has not started.
+  const File alone = lock(state_folder(pipeline_->folder) / "lock", *stop_);
+  RunStatus& status = run_->status;
+  if (job.has_flag(EMEND_TRAINER_HOSTED) && status.state != RunState::kRunning)
+    refuse_second_bill(*pipeline_, *run_);
+  status.state = RunState::kRunning;
+  status.error.clear();
+  status.handed_over = true;
+  status.submitted = false;
   run_->save_status();
 }
 
@@ -106,8 +124,32 @@ void RunController::settle(const JobState& job_state) {
 
 void RunController::end(RunState state, const std::string& error) {
   run_->status.state = state;
-  run_->status.error = error;
+  run_->status.error = without_keys(error);
   run_->save_status();
+  if (state == RunState::kRunning) return;
+  const std::string log = read_file(run_->log());
+  if (const std::string masked = without_keys(log); masked != log) write_whole(run_->log(), masked);
+}
+
+void refresh_if_running(const Pipeline& pipeline, Run& run, const StopFlag& stop) {
+  if (run.status.state != RunState::kRunning) return;
+  try {
+    RunController(pipeline, run, stop).refresh();
+  } catch (const Stopped&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    spdlog::warn("run {} is taken as it was last seen: {}", run.id(), error.what());
+  }
+}
+
+void abandon(Run& run, const StopFlag& stop) {
+  const File held = lock(run.lock_file(), stop);
+  run.reload_status();
+  if (run.status.state != RunState::kRunning && run.status.state != RunState::kFrozen) return;
+  run.status.state = RunState::kCanceled;
+  run.status.error = "abandoned; its job, if there is one, was not told";
+  run.status.submitted = false;  // So that a resume looks for it.
+  run.save_status();
 }
 
 }  // namespace emend::host

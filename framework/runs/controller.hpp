@@ -11,7 +11,7 @@ namespace emend::host {
 class RunController {
  public:
   RunController(const Pipeline& pipeline, Run& run, const StopFlag& stop)
-      : job(pipeline, run, stop), run_(&run), stop_(&stop) {}
+      : job(pipeline, run, stop), pipeline_(&pipeline), run_(&run), stop_(&stop) {}
 
   Job job;
 
@@ -25,11 +25,19 @@ class RunController {
 
  private:
   File take_lock();
+  void mark_as_running();
   void settle(const JobState& job_state);
   void end(RunState state, const std::string& error);
 
+  const Pipeline* pipeline_;
   Run* run_;
   const StopFlag* stop_;
 };
+
+/// Brings a run's status up to date if it can, and otherwise warns.
+void refresh_if_running(const Pipeline& pipeline, Run& run, const StopFlag& stop);
+
+/// Marks a run as canceled without a word to its job.
+void abandon(Run& run, const StopFlag& stop);
 
 }  // namespace emend::host

@@ -2,12 +2,13 @@
 
 #include <array>
 #include <boost/json/parse.hpp>
-#include <set>
+#include <map>
 
 #include "framework/base/state.hpp"
 #include "framework/curation/content_hash.hpp"
 #include "framework/export/empty_export.hpp"
 #include "framework/export/exporter.hpp"
+#include "framework/runs/job_identity.hpp"
 
 namespace emend::host {
 namespace {
@@ -20,7 +21,7 @@ constexpr std::array<std::uint32_t, 2> kSides{EMEND_SPLIT_TRAIN, EMEND_SPLIT_TES
 
 struct Contents {
   json::array example_ids;
-  std::set<std::string> session_ids;
+  std::map<std::string, std::string> sessions;  // From each id to its hash.
   json::array input_hashes;
 };
 
@@ -68,7 +69,9 @@ class Freezer : public Exporter {
         for (const std::string& hash : hashes_.at(side)) contents.input_hashes.emplace_back(hash);
         for (const Example* example : encoder(side).examples()) {
           contents.example_ids.emplace_back(to_string(example->id));
-          contents.session_ids.insert(to_string(session_of(*example)));
+          const auto [session, is_new] =
+              contents.sessions.try_emplace(to_string(session_of(*example)));
+          if (is_new) session->second = hash_session(*example, freezer_->pipeline());
         }
       }
     }
@@ -116,13 +119,20 @@ json::object describe_sampling(const SampleRule& rule, const Sampler& sampler) {
 }
 
 json::object describe_side(const ExportResult& result, Contents& contents) {
+  json::array session_ids;
+  json::array session_hashes;
+  for (const auto& [id, hash] : contents.sessions) {
+    session_ids.emplace_back(id);
+    session_hashes.emplace_back(hash);
+  }
   return {{"rows", result.rows},
           {"refused", result.refused},
           {"fingerprint", result.fingerprint},
           {"sha256", result.files.front().sha256},
           {"exampleIds", std::move(contents.example_ids)},
           {"inputHashes", std::move(contents.input_hashes)},
-          {"sessionIds", json::array(contents.session_ids.begin(), contents.session_ids.end())}};
+          {"sessionIds", std::move(session_ids)},
+          {"sessionHashes", std::move(session_hashes)}};
 }
 
 }  // namespace
@@ -131,6 +141,7 @@ Frozen freeze(const Pipeline& pipeline, const Training& training, const fs::path
               const RunOptions& options) {
   Pipeline writing = pipeline;
   writing.exports.clear();
+  writing.writes_state = true;
   for (const std::uint32_t side : kSides) {
     ExportStep& step = writing.exports.emplace_back(training.format);
     step.path = folder / (std::string(kSplitNames.at(side)) + ".jsonl");
@@ -166,6 +177,7 @@ Frozen freeze(const Pipeline& pipeline, const Training& training, const fs::path
                                {"version", trainer.about.version},
                                {"options", json::parse(training.trainer.options)}}},
       {"launcher", training.launcher},
+      {"jobHash", hash_job(training, report.exports[kTrain].fingerprint)},
       {"dataset",
        json::object{
            {"id", pipeline.name}, {"schema", "chat"}, {"set", kSetNames.at(training.format.set)}}},

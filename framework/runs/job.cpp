@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <boost/json/parse.hpp>
 #include <cmath>
 
 #include "framework/base/state.hpp"
@@ -16,6 +17,22 @@ namespace emend::host {
 
 namespace fs = std::filesystem;
 namespace json = boost::json;
+
+namespace {
+
+/// Takes over the operational options that the pipeline has by now.
+void follow_pipeline(const Pipeline& pipeline, json::object& entry) {
+  const json::object current =
+      pipeline.train.empty() ? json::object() : json::parse(pipeline.train).as_object();
+  if (!current.contains("use") || current.at("use") != entry.at("use")) return;
+  const json::object schema =
+      schema_of(pipeline.registry->find(Role::kTrainer, plain_text(entry.at("use"))));
+  for (const auto& [key, value] : current) {
+    if (is_operational(schema, key)) entry[key] = value;
+  }
+}
+
+}  // namespace
 
 struct Job::Services {
   static Job& of(emend_call* call) { return *static_cast<Job*>(call->counterpart); }
@@ -77,6 +94,7 @@ Job::Job(const Pipeline& pipeline, Run& run, const StopFlag& stop)
   json::object entry = manifest.at("trainer").at("options").as_object();
   entry["use"] = manifest.at("trainer").at("use");
   entry["model"] = manifest.at("model");
+  follow_pipeline(pipeline, entry);
   trainer_ = configure(entry, Role::kTrainer, *pipeline.registry, working_folder_,
                        "run " + run.id() + ": /trainer")
                  .instance;

@@ -12,7 +12,7 @@ namespace emend::host {
 /// the plugin, and serves its `emend_job`. All but `validate` need the run's lock to be held.
 class Job {
  public:
-  /// The trainer is set up as the manifest has it, whatever the pipeline says by now.
+  /// The trainer is set up as the manifest has it, but for the pipeline's operational options.
   Job(const Pipeline& pipeline, Run& run, const StopFlag& stop);
 
   std::function<void()> on_progress = [] {};

@@ -45,22 +45,31 @@ std::vector<Run> Run::list(const Pipeline& pipeline, OnDamage on_damage) {
   return runs;
 }
 
+std::vector<Run> Run::list_own(const Pipeline& pipeline) {
+  std::vector<Run> runs = list(pipeline);
+  std::erase_if(runs, [&pipeline](const Run& run) {
+    return plain_text(run.manifest_.at("dataset").at("id")) != pipeline.name;
+  });
+  return runs;
+}
+
 Run Run::find(const Pipeline& pipeline, const std::string& id) {
   for (const fs::path& folder : DraftFolder::kept_in(pipeline.folder, kKind)) {
     if (folder.filename() == id) return Run(folder);
   }
-  std::vector<Run> runs = list(pipeline);
+  std::vector<Run> runs = list_own(pipeline);
   if (id == "latest" && !runs.empty()) return std::move(runs.back());
   std::vector<std::string> ids;
   ids.reserve(runs.size());
   for (const Run& run : runs) ids.push_back(run.id());
-  throw UsageError("there is no run " + quote(id) + " in " +
+  throw UsageError("there is no run " + quote(id) + " of " + quote(pipeline.name) + " in " +
                    state_folder(pipeline.folder).string() + did_you_mean(id, ids));
 }
 
 Run::Run(const fs::path& folder)
-    : Run(folder, read_stored(folder / kManifest, {"createdAt", "trainer", "model", "method",
-                                                   "tuning", "datasets", "files"})) {
+    : Run(folder,
+          read_stored(folder / kManifest, {"createdAt", "trainer", "model", "method", "tuning",
+                                           "jobHash", "dataset", "datasets", "files"})) {
   reload_status();
 }
 

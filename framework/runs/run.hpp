@@ -33,6 +33,8 @@ class Run {
 
   /// Oldest first.
   static std::vector<Run> list(const Pipeline& pipeline, OnDamage on_damage = OnDamage::kWarn);
+  /// Those of this pipeline, by its name: others in its folder share `.emend`.
+  static std::vector<Run> list_own(const Pipeline& pipeline);
   /// By id, or `latest`. Throws `UsageError` if there is none.
   static Run find(const Pipeline& pipeline, const std::string& id);
 

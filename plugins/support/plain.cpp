@@ -43,11 +43,18 @@ const Message& as_reply(const Output& output, const Call& call) {
   return *call.message(EMEND_ROLE_ASSISTANT, call.keep(text.bytes()));
 }
 
-std::string_view content_of(const Message& message, const Call& call) {
-  if (message.parts == nullptr) return call.decode(message.text);
+const Message* with_plain_text(const Message& message, const Call& call) {
+  if (message.parts == nullptr) return &message;
   Buffer text;
   flatten_content(message, text.writer());
-  return call.decode(call.keep(text.bytes()));
+  Message* plain = call.make(message);
+  plain->text = call.keep(text.bytes());
+  plain->parts = nullptr;
+  return plain;
+}
+
+std::string_view content_of(const Message& message, const Call& call) {
+  return call.decode(with_plain_text(message, call)->text);
 }
 
 std::string_view words_of(const Message& message, const Call& call) {

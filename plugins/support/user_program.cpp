@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
 #include <fstream>
 #include <set>
 #include <sstream>
@@ -9,6 +10,25 @@
 namespace emend::support {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool is_program(const fs::path& path) {
+  return ::access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path);
+}
+
+/// Empty if there is none.
+fs::path find_program(const std::string& name, const fs::path& folder) {
+  const char* search = std::getenv("PATH");
+  std::istringstream places(name.find('/') != std::string::npos || search == nullptr ? "."
+                                                                                     : search);
+  for (std::string place; std::getline(places, place, ':');) {
+    if (is_program(folder / place / name)) return folder / place / name;
+  }
+  return {};
+}
+
+}  // namespace
 
 std::string identity_of(const fs::path& path) {
   constexpr std::uintmax_t kLargestToRead = std::uintmax_t{1} << 20;
@@ -32,18 +52,23 @@ UserProgram::UserProgram(const Setup& setup) : timeout_(timeout_of(setup.options
 }
 
 void UserProgram::describe(Traits& traits, const Call& call) const {
-  // Other files may be the program's own logs, which change with every call.
-  const std::set<fs::path> script_endings{".py",  ".sh",  ".js", ".mjs", ".ts", ".rb", ".pl",
-                                          ".php", ".jar", ".jq", ".awk", ".R",  ".lua"};
-  std::string identity;
-  for (const std::string& argument : program_.arguments) {
-    const fs::path path = fs::path(program_.folder) / argument;
+  const std::set<fs::path> script_endings{".py", ".sh", ".js", ".ts", ".rb", ".pl", ".php", ".jar"};
+  const fs::path program = find_program(program_.arguments.front(), program_.folder);
+  std::string identity = program.empty() ? "" : identity_of(program);
+  std::vector<emend_string> others;
+  for (const std::string& argument : std::span(program_.arguments).subspan(1)) {
+    const fs::path path = fs::path(program_.folder) /
+                          argument.substr(argument.starts_with('-') ? argument.find('=') + 1 : 0);
     std::error_code not_a_path;
     if (fs::is_regular_file(path, not_a_path) &&
-        (script_endings.contains(path.extension()) || ::access(path.c_str(), X_OK) == 0)) {
+        (script_endings.contains(path.extension()) || is_program(path))) {
       identity += identity_of(path);
+    } else {
+      others.push_back(call.keep_bytes(path.native()));
     }
   }
+  traits.files = call.copy(others).data();
+  traits.file_count = others.size();
   traits.identity = call.keep_bytes(identity);
   traits.batch_size = 1;
   traits.concurrency = 4;

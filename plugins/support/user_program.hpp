@@ -25,7 +25,7 @@ class UserProgram {
  public:
   explicit UserProgram(const Setup& setup);
 
-  /// Its identity is the program and the scripts among its arguments.
+  /// Its identity is the program and the scripts among its arguments. The others are watched.
   void describe(Traits& traits, const Call& call) const;
   [[nodiscard]] Process::Response run(std::string_view input, const Call& call) const {
     return Process(program_, call).finish(input, call, timeout_);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <vector>
 
 #include "emend/writer.hpp"
@@ -53,17 +54,18 @@ class Conversation {
       return;
     }
     if (message.role == EMEND_ROLE_TOOL || message.role == EMEND_ROLE_FUNCTION) {
-      const std::string id = id_for(message.tool_call_id, results_);
+      const std::string id = answered_call(message.tool_call_id);
       blocks = json::array(
           1, json::object{
                  {"type", "tool_result"}, {"tool_use_id", id}, {"content", std::move(blocks)}});
     }
     for (const ToolCall& each : message.tool_calls) {
-      const Json arguments = call.parse(call.decode(each.arguments));
+      const Json arguments =
+          call.parse(each.arguments.size > 0 ? call.decode(each.arguments) : "{}");
       if (!arguments.is_object())
         throw BadValue(nullptr, "a tool call in the case has arguments that are no JSON object");
       blocks.push_back(json::object{{"type", "tool_use"},
-                                    {"id", id_for(each.id, calls_)},
+                                    {"id", new_call(each.id)},
                                     {"name", call.decode(each.name)},
                                     {"input", support::to_boost(arguments)}});
     }
@@ -76,14 +78,24 @@ class Conversation {
   }
 
  private:
-  /// Calls and results without ids are paired in order.
-  static std::string id_for(Text id, int& count) {
-    ++count;
-    return id.size > 0 ? to_string(id) : "call_" + std::to_string(count);
+  // The API refuses ids that repeat or have other characters than its own, so calls are renumbered.
+  std::string new_call(Text id) {
+    return open_calls_.emplace_back(escaped(id), "call_" + std::to_string(++calls_)).second;
   }
 
+  /// The first open call with this id, or else the first of all.
+  std::string answered_call(Text id) {
+    if (open_calls_.empty()) throw BadValue(nullptr, "a tool result in the case answers no call");
+    auto open = std::ranges::find(open_calls_, escaped(id), &OpenCall::first);
+    if (open == open_calls_.end()) open = open_calls_.begin();
+    std::string ours = std::move(open->second);
+    open_calls_.erase(open);
+    return ours;
+  }
+
+  using OpenCall = std::pair<std::string_view, std::string>;
+  std::vector<OpenCall> open_calls_;
   int calls_ = 0;
-  int results_ = 0;
 };
 
 json::object describe_tool(Json tool) {

@@ -42,6 +42,8 @@ class Local : public Target {
         options_["model"].string() != artifact_["baseModel"].string()) {
       options_["model"].refuse("is not the model that the run started from; leave it out");
     }
+    if (artifact_ && options_["chatTemplate"])
+      options_["chatTemplate"].refuse("cannot replace the template that the run was trained with");
     const bool is_whole_model = artifact_ && !is_adapter();
     model_ = (is_whole_model ? artifact_["uri"]
               : artifact_    ? artifact_["baseModel"]

@@ -49,12 +49,11 @@ class Openai : public HttpTarget {
     if (finish == "content_filter" || finish == "error")
       return failed_reply("the server ended the reply with " + finish, call);
 
-    Message message = *support::read_message(given, call);
+    Message message = *support::with_plain_text(*support::read_message(given, call), call);
     if (message.text.size == 0 && given["refusal"].is_string())
       message.text = given["refusal"].text();
     if (given["reasoning_content"].is_string())
       message.reasoning = given["reasoning_content"].text();
-    if (message.parts != nullptr) message.text = call.text(support::content_of(message, call));
     return {call.make(message),
             {},
             finish == "length" ? kCutOff : 0,

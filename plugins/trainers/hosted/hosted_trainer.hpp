@@ -17,6 +17,7 @@
   R"("body": {"type": "object", "default": {}, "description": )"                                  \
   R"("Merged into the request that creates the job. A null removes a key."},)"                    \
   R"("settleSeconds": {"type": "number", "minimum": 0, "maximum": 86400, "default": 15, )"        \
+  R"("operational": true, )"                                                                      \
   R"("description": "How long to look for a job whose creation had no clear answer."},)" EMEND_SERVICE_OPTIONS
 
 namespace emend::hosted {

@@ -27,7 +27,7 @@ class Together : public HostedTrainer {
         "learningRate": {"type": "number", "minimum": 0, "exclusiveMinimum": true, "description": "The peak learning rate."},
         "loraRank": {"type": "integer", "minimum": 1, "default": 16, "description": "Rank of the adapter."},
         "loraAlpha": {"type": "integer", "minimum": 1, "default": 32, "description": "The adapter is scaled by loraAlpha / loraRank."},
-        "download": {"type": "boolean", "default": false, "description": "Fetch the adapter or model, in place of naming it."},
+        "download": {"type": "boolean", "default": false, "operational": true, "description": "Fetch the adapter or model, in place of naming it."},
         "maxTokens": {"type": "integer", "minimum": 1, "default": 32768,
           "description": "The model's limit for a row. Examples that are likely past it are left out."},
       )" EMEND_HOSTED_OPTIONS "}}"};
@@ -207,7 +207,11 @@ class Together : public HostedTrainer {
     }
     if (response.ok()) unpack(archive, job.output(), job.call());
     std::filesystem::remove(archive);
-    if (!response.ok()) throw std::runtime_error(service_.describe_failure(request, response));
+    if (!response.ok()) {
+      throw std::runtime_error(
+          service_.describe_failure(request, response) +
+          "\n  to record only the model's name, resume with --set train.download=false");
+    }
     return {is_lora(job) ? "adapter" : "model", job.output()};
   }
 };

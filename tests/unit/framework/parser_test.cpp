@@ -26,6 +26,14 @@ TEST_CASE("numbers are kept digit for digit") {
         "[1.10,-0,1e999,123456789012345678901234567890]");
 }
 
+TEST_CASE("any value may be the whole document, but only one") {
+  CHECK(read(" 0.5\n") == "0.5");
+  CHECK(read("null") == "null");
+  CHECK(read("true ") == "true");
+  CHECK(read("1 2").find("invalid JSON") != std::string::npos);
+  CHECK(read("1,").find("invalid JSON") != std::string::npos);
+}
+
 TEST_CASE("keys and texts get one spelling") {
   CHECK(read(R"({"\u0069d" : "\/\u000A\u001F\u00E9\uD83D\uDC4D\u0022\b"})") ==
         R"({"id":"/\n\u001fé👍\"\b"})");

@@ -2,8 +2,7 @@
  *
  * The host runs as many instances at once as the pipeline's `concurrency` says, applies its
  * `system` and `steps`, and stores each reply. A stored reply is used again only for the same
- * input, options, run and identity. Mark an option that cannot change a reply, such as a time-out,
- * with `"operational": true` in the schema. */
+ * input, options, run and identity. */
 #ifndef EMEND_ABI_TARGET_H
 #define EMEND_ABI_TARGET_H
 
@@ -21,6 +20,10 @@ typedef struct emend_traits {
   uint64_t concurrency;     /* Instances at once, unless the pipeline says otherwise. */
   emend_string identity;    /* Whatever decides its results beside its options, such as a script. */
   const emend_json* target; /* For a grader that will ask one: its entry, with `use`. */
+  /* Paths of files that a target may read or write. Stored replies are forgotten when one has
+   * changed, unless it has been seen to change while the target was at work, as a log does. */
+  const emend_string* files;
+  size_t file_count;
 } emend_traits;
 
 enum {
@@ -30,7 +33,7 @@ enum {
 
 /* Either `message` or `error` is set. An error leaves the rest of the batch as it is. */
 typedef struct emend_reply {
-  const emend_message* message; /* Its text, reasoning and tool calls are kept. */
+  const emend_message* message; /* Its text, reasoning and tool calls are kept, but no parts. */
   emend_string error;           /* It is stored, so never with a key in it. */
   uint64_t flags;               /* EMEND_REPLY_* */
   uint64_t input_tokens;

@@ -40,6 +40,7 @@ find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json program_options)
 find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/schema.h REQUIRED)
 
 # Lets a target's sources #include a text file as a string literal.

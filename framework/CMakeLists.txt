@@ -2,7 +2,6 @@ include(CheckSymbolExists)
 
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(simdjson REQUIRED)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libisal libzstd libzip)
 
 add_library(emend_framework STATIC

@@ -1,22 +1,28 @@
 find_package(CURL 7.85 REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_library(JQ_LIBRARY jq REQUIRED)
 find_path(JQ_INCLUDE_DIR jq.h REQUIRED)
 
 add_library(emend_support STATIC
+  support/content_id.cpp
   support/flatten.cpp
   support/plain.cpp
   support/read_messages.cpp
   support/read_session.cpp
   support/replies.cpp
+  support/session_builder.cpp
   support/user_program.cpp
   support/write_example.cpp
   support/write_messages.cpp)
 target_include_directories(emend_support PUBLIC .)
-target_link_libraries(emend_support PUBLIC emend::sdk)
+target_link_libraries(emend_support PUBLIC emend::sdk PRIVATE PkgConfig::xxhash)
 
 add_library(emend_support_jq STATIC support/jq.cpp support/jq_paths.cpp)
 target_include_directories(emend_support_jq SYSTEM PUBLIC "${JQ_INCLUDE_DIR}")
 target_link_libraries(emend_support_jq PUBLIC emend_support "${JQ_LIBRARY}")
+
+add_library(emend_support_sqlite STATIC support/sqlite.cpp)
+target_link_libraries(emend_support_sqlite PUBLIC emend_support PRIVATE SQLite::SQLite3)
 
 add_library(emend_support_http STATIC support/http.cpp support/service.cpp)
 target_link_libraries(emend_support_http PUBLIC emend_support Boost::json PRIVATE CURL::libcurl)
@@ -56,5 +62,9 @@ foreach(name alpaca_instruction chat_prompt_completion evaluation_jsonl kto_unpa
 endforeach()
 
 add_subdirectory(graders)
+add_subdirectory(sources/chat_apps)
+add_subdirectory(sources/logs)
+add_subdirectory(sources/mapping)
+add_subdirectory(sources/traces)
 add_subdirectory(targets)
 add_subdirectory(trainers)

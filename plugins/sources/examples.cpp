@@ -51,7 +51,9 @@ class Examples : public Source {
   static constexpr About kAbout{.name = "examples",
                                 .summary = "Ready-made examples, as evaluation_jsonl writes them."};
 
-  static bool recognises(Json record) { return record["input"]["type"].is_string(); }
+  static Recognition recognise(const Sample& sample, const Call&) {
+    return certain_if(sample.first()["input"]["type"].is_string() && sample.first()["id"]);
+  }
 
   void convert(const Record& record, Yield& yield, const Call& call) {
     const Json json = record.json;

@@ -8,7 +8,9 @@ struct Sessions : Source {
   static constexpr About kAbout{
       .name = "sessions", .summary = "Conversations in emend's own shape, one session a record."};
 
-  static bool recognises(Json record) { return record["turns"].is_array(); }
+  static Recognition recognise(const Sample& sample, const Call&) {
+    return certain_if(sample.first()["turns"].is_array());
+  }
 
   static void convert(const Record& record, Yield& yield, const Call& call) {
     yield.session(support::read_session(record.json, call));

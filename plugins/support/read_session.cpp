@@ -43,29 +43,30 @@ emend_text_list read_texts(Json list, Text (Json::*read)() const, const Call& ca
 const emend_json* unless_null(Json value) { return value ? value.node() : nullptr; }
 
 // Entries and turns are most of a log, so each is read in one pass over its members.
+void fill_feedback(Json record, Feedback& entry, const Call& call) {
+  for (const Json value : record.object()) {
+    const std::string_view key = value.key();
+    if (key == "at") {
+      entry.at = read_time(value);
+    } else if (key == "rating") {
+      entry.rating = read_rating(value);
+      entry.score = value.is_number() ? value.number() : 0;
+    } else if (key == "preferred") {
+      entry.preferred = read_reply(value, call);
+    } else if (key == "lostTo") {
+      entry.lost_to = value.optional_id();
+    } else if (key == "tags") {
+      entry.tags = read_texts(value, &Json::text, call);
+    } else if (key == "comment") {
+      entry.comment = value.optional_text();
+    }
+  }
+}
+
 emend_feedback_list read_feedback(Json list, const Call& call) {
   const auto entries = call.make_array<Feedback>(list.list().size());
-  auto entry = entries.begin();
-  for (const Json element : list) {
-    for (const Json value : element.object()) {
-      const std::string_view key = value.key();
-      if (key == "at") {
-        entry->at = read_time(value);
-      } else if (key == "rating") {
-        entry->rating = read_rating(value);
-        entry->score = value.is_number() ? value.number() : 0;
-      } else if (key == "preferred") {
-        entry->preferred = read_reply(value, call);
-      } else if (key == "lostTo") {
-        entry->lost_to = value.optional_id();
-      } else if (key == "tags") {
-        entry->tags = read_texts(value, &Json::text, call);
-      } else if (key == "comment") {
-        entry->comment = value.optional_text();
-      }
-    }
-    ++entry;
-  }
+  auto next = entries.begin();
+  for (const Json entry : list) fill_feedback(entry, *next++, call);
   return {entries.data(), entries.size()};
 }
 
@@ -76,7 +77,7 @@ MessageList read_steering(Json list, const Call& call) {
   });
 }
 
-void read_turn(Json record, Turn& turn, const Call& call) {
+void fill_turn(Json record, Turn& turn, const Call& call) {
   for (const Json value : record.object()) {
     const std::string_view key = value.key();
     if (key == "id") {
@@ -118,7 +119,19 @@ void read_turn(Json record, Turn& turn, const Call& call) {
 
 }  // namespace
 
-Session* read_session(Json record, const Call& call) {
+Turn read_turn(Json record, const Call& call) {
+  Turn turn{};
+  fill_turn(record, turn, call);
+  return turn;
+}
+
+Feedback read_feedback_entry(Json record, const Call& call) {
+  Feedback entry{};
+  fill_feedback(record, entry, call);
+  return entry;
+}
+
+Session* read_session_fields(Json record, const Call& call) {
   auto* session = call.make<Session>();
   session->id = record.required("id").id();
   session->user = record["user"].optional_id();
@@ -126,10 +139,15 @@ Session* read_session(Json record, const Call& call) {
   session->tools = read_tools(record["tools"], call);
   session->attributes = unless_null(record["attributes"]);
 
+  return session;
+}
+
+Session* read_session(Json record, const Call& call) {
+  Session* session = read_session_fields(record, call);
   const Json list = record.required("turns").list();
   const auto turns = call.make_array<Turn>(list.size());
   auto next = turns.begin();
-  for (const Json turn : list) read_turn(turn, *next++, call);
+  for (const Json turn : list) fill_turn(turn, *next++, call);
   session->turns = {turns.data(), turns.size()};
   return session;
 }

@@ -31,9 +31,10 @@ struct Oasst : Source {
   static constexpr About kAbout{
       .name = "oasst", .summary = "OpenAssistant messages, threads or trees, with their rankings."};
 
-  static bool recognises(Json record) {
-    return record["message_tree_id"] || record["thread_id"] ||
-           (record["message_id"] && record["role"]);
+  static Recognition recognise(const Sample& sample, const Call&) {
+    const Json record = sample.first();
+    return certain_if(record["message_tree_id"] || record["thread"].is_array() ||
+                      (record["message_id"] && record["role"] && record["text"]));
   }
 
   static void convert(const Record& record, Yield& yield, const Call& call) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,12 +23,19 @@ class Yield {
       : yields_(&yields), batch_(&batch), record_(first), end_(end), call_(call) {}
 
   /// The session, its turns and their messages must be in memory from the `Call`.
-  void session(Session* session) { yields_->push_back({record_, session, nullptr, {}}); }
-  void example(const Example* example) { yields_->push_back({record_, nullptr, example, {}}); }
+  void session(Session* session) { yields_->push_back({record_, session, nullptr, {}, {}}); }
+  void example(const Example* example) { yields_->push_back({record_, nullptr, example, {}, {}}); }
   /// Holds the record back for `assemble`, with all others of the same key.
-  void group(Text key) {
-    yields_->push_back({record_, nullptr, nullptr, present(key) ? key : verbatim("")});
+  void group(Text key) { group(key, {}); }
+  /// Holds back `part`, a JSON object in memory from the `Call`, in the record's place. Within a
+  /// group, `from` is a value in the record whose line it is to have.
+  void group(Text key, emend_string part, Json from = {}) {
+    yields_->push_back(
+        {holder(from.node()), nullptr, nullptr, present(key) ? key : verbatim(""), part});
   }
+
+  /// 0 in `convert`, and from 1 in `assemble`.
+  [[nodiscard]] std::uint64_t round() const { return batch_->round; }
 
   /// Reports a bad record, and unlike throwing, keeps what the rest of the group gives.
   void reject(const BadValue& error) const {
@@ -64,6 +72,22 @@ class Feed {
     return name.data != nullptr ? std::optional(view(name)) : std::nullopt;
   }
 
+  /// It lasts until the next use of the feed.
+  std::string_view peek(std::size_t most) {
+    emend_string bytes{};
+    require_ok(feed_->peek(call_, most, &bytes));
+    return view(bytes);
+  }
+
+  std::string path() {
+    emend_string found{};
+    require_ok(feed_->path(call_, &found));
+    return std::string(view(found));
+  }
+
+  void leave_to_host() { require_ok(feed_->leave_to_host(call_)); }
+  void run(const emend_program& program) { require_ok(feed_->run(call_, &program)); }
+
   /// The part of `buffer` that was filled. Empty at the end of the file.
   std::string_view read(std::span<char> buffer) {
     std::size_t size = 0;
@@ -80,12 +104,33 @@ class Feed {
   emend_call* call_;
 };
 
+/// See `emend_sample`.
+struct Sample {
+  std::string_view head;
+  std::string_view path;
+  std::span<const Record> records;
+
+  /// The first record, or none.
+  [[nodiscard]] Json first() const { return records.empty() ? nullptr : records.front().json; }
+};
+
+struct Recognition {
+  std::uint64_t fit = EMEND_FIT_NONE;
+  std::string options;
+  std::string advice;
+};
+
+inline Recognition certain_if(bool fits) {
+  return {fits ? std::uint64_t{EMEND_FIT_CERTAIN} : 0, {}, {}};
+}
+
 /// Base of a source, which has:
 ///
 ///     void convert(const Record&, Yield&, const Call&);
 ///     void assemble(std::span<const Record>, Yield&, const Call&);  // if it groups
 ///     void read(Feed&, const Call&);                                // optional
-///     static bool recognises(Json record);                          // optional
+///     static Recognition recognise(const Sample&, const Call&);     // optional
+///     static bool takes_from_zip(std::string_view name);            // optional
 ///     static constexpr std::uint64_t kFlags = EMEND_SOURCE_...;     // optional
 ///
 /// A `BadValue` from `convert` or `assemble` marks that record as bad, and the batch goes on.
@@ -96,11 +141,18 @@ class Source {
 
   template <class Plugin>
   static constexpr emend_source table() {
-    emend_source table{sizeof(emend_source),   Plugin::kFlags, nullptr,
-                       &convert_batch<Plugin>, nullptr,        nullptr};
+    emend_source table{};
+    table.struct_size = sizeof(emend_source);
+    table.flags = Plugin::kFlags;
+    table.convert = &convert_batch<Plugin>;
     if constexpr (requires { &Plugin::read; }) table.read = &read_all<Plugin>;
     if constexpr (requires { &Plugin::assemble; }) table.assemble = &assemble_batch<Plugin>;
-    if constexpr (requires { &Plugin::recognises; }) table.recognises = &recognise<Plugin>;
+    if constexpr (requires { Plugin::recognise; }) table.recognise = &recognise_sample<Plugin>;
+    if constexpr (requires { Plugin::takes_from_zip; }) {
+      table.takes_from_zip = [](emend_string name) noexcept -> std::uint32_t {
+        return Plugin::takes_from_zip(view(name)) ? 1 : 0;
+      };
+    }
     return table;
   }
 
@@ -160,12 +212,16 @@ class Source {
   }
 
   template <class Plugin>
-  static std::uint32_t recognise(const emend_json* record) noexcept {
-    try {
-      return Plugin::recognises(record) ? 1 : 0;
-    } catch (...) {
-      return 0;
-    }
+  static emend_status recognise_sample(emend_call* handle, emend_sample* sample) noexcept {
+    return detail::guarded<Plugin>(
+        nullptr, handle, [sample](Plugin*, const Call& call, std::size_t&) {
+          const Recognition found = Plugin::recognise(
+              {view(sample->head), view(sample->path), {sample->records, sample->record_count}},
+              call);
+          sample->fit = found.fit;
+          sample->options = call.keep_bytes(found.options);
+          sample->advice = call.keep_bytes(found.advice);
+        });
   }
 
   std::vector<emend_yield> yields_;

@@ -12,8 +12,9 @@
 #define EMEND_SOURCE_ROLE "emend.source/1"
 
 enum {
-  EMEND_SOURCE_NO_PATH = 1,    /* It has no files. Needs `read`. */
-  EMEND_SOURCE_RAW_RECORDS = 2 /* Its records are not JSON. Needs `read`. */
+  EMEND_SOURCE_NO_PATH = 1,     /* It has no files. Needs `read`. */
+  EMEND_SOURCE_RAW_RECORDS = 2, /* Its records are not JSON. Needs `read`. */
+  EMEND_SOURCE_APPENDED = 4     /* A file's torn last line is a write in progress, and no error. */
 };
 
 typedef struct emend_record {
@@ -26,7 +27,8 @@ typedef struct emend_yield {
   size_t record;
   emend_session* session; /* In memory from `allocate`, as the host completes it in place. */
   const emend_example* example;
-  emend_text group; /* Hold the record back for `assemble`, with all others of this key. */
+  emend_text group;  /* Hold the record back for `assemble`, with all others of this key. */
+  emend_string part; /* With `group`: a record to hold back in its place, under the same line. */
 } emend_yield;
 
 typedef struct emend_source_batch {
@@ -37,6 +39,9 @@ typedef struct emend_source_batch {
    * in order of first appearance, and their records in the order read. */
   const size_t* group_ends;
   size_t group_count;
+  /* 0 for `convert`, and from 1 for `assemble`. What one round holds back, the next one gets, up to
+   * round 8. So records can be joined by one key, and the results gathered by another. */
+  uint64_t round;
   /* Reports a bad record. The batch goes on. */
   void (*reject)(emend_call* call, const emend_problem* problem);
 
@@ -50,11 +55,41 @@ typedef struct emend_feed {
   size_t struct_size;
   /* Opens the next of the source's files, or of a zip's. At the end, `name->data` is NULL. */
   emend_status (*next_file)(emend_call* call, emend_string* name);
-  /* Reads the open file, decompressed. At its end, `*size` is 0. */
+  /* The open file's first bytes, decompressed, up to `most`. It does not count as reading. */
+  emend_status (*peek)(emend_call* call, size_t most, emend_string* bytes);
+  /* Each file gets one of the next three. This reads it, decompressed; at its end, `*size` is 0. */
   emend_status (*read)(emend_call* call, char* buffer, size_t capacity, size_t* size);
+  /* A path for a library to open it by: its own, or else that of a private, unpacked copy. */
+  emend_status (*path)(emend_call* call, emend_string* path);
+  /* Has the host find its JSON records, as without `read`. In a zip, that goes for all its files.
+   */
+  emend_status (*leave_to_host)(emend_call* call);
+  /* Runs a program, and has the host find the JSON records in its output. It must succeed. */
+  emend_status (*run)(emend_call* call, const emend_program* program);
   /* Copies a record. `line` is its line or row, from 1, for messages. */
   emend_status (*emit)(emend_call* call, emend_string record, uint64_t line);
 } emend_feed;
+
+enum {
+  EMEND_FIT_NONE = 0,
+  EMEND_FIT_POSSIBLE = 1, /* With options that were guessed. */
+  EMEND_FIT_LIKELY = 2,
+  EMEND_FIT_CERTAIN = 3
+};
+
+/* The start of a user's files, for `emend init` and for naming the right source in an error. */
+typedef struct emend_sample {
+  size_t struct_size;
+  emend_string head;           /* Up to 256 KiB of the first file, decompressed. */
+  emend_string path;           /* Of that file if it is stored as it is; else empty. */
+  const emend_record* records; /* The first JSON records of each of the first files, if any. */
+  size_t record_count;
+
+  /* To set. */
+  uint64_t fit;         /* EMEND_FIT_* */
+  emend_string options; /* Members for the source's entry, such as `"a": 1, "b": 2`. Optional. */
+  emend_string advice;  /* Lines for a comment above it: what the user should check. Optional. */
+} emend_sample;
 
 typedef struct emend_source {
   size_t struct_size;
@@ -64,8 +99,10 @@ typedef struct emend_source {
   emend_status (*convert)(void* instance, emend_call* call, emend_source_batch* batch);
   /* Needed if `convert` yields groups. Runs once all records have been converted. */
   emend_status (*assemble)(void* instance, emend_call* call, emend_source_batch* batch);
-  /* Optional, for `emend init`: 1 if a file that starts with this record is this source's. */
-  uint32_t (*recognises)(const emend_json* record);
+  /* Optional, and called without an instance, as is the next. */
+  emend_status (*recognise)(emend_call* call, emend_sample* sample);
+  /* Optional: 1 for a zip's file that is to be read. By default all that are named as JSON. */
+  uint32_t (*takes_from_zip)(emend_string name);
 } emend_source;
 
 #endif

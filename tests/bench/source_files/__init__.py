@@ -1,0 +1,1 @@
+"""Generators of large files, one for each source."""

@@ -44,6 +44,11 @@ json::object to_json(const host::Report& report) {
           {"turns", report.turns},
           {"examples", report.ready_made},
           {"replaced", report.replaced},
+          {"feedback", json::object{{"positive", report.feedback.positive},
+                                    {"negative", report.feedback.negative},
+                                    {"numeric", report.feedback.numeric},
+                                    {"edited", report.feedback.edited},
+                                    {"lostTo", report.feedback.lost}}},
           {"skipped", json::object{{"count", report.skipped}, {"records", skipped}}},
           {"leftOut", amounts(report.left_out)},
           {"dropped", amounts(report.dropped)},
@@ -66,12 +71,29 @@ std::string describe_input(const host::Report& report) {
   return text + "\n";
 }
 
+std::string describe_feedback(const host::Report& report) {
+  const auto& [positive, negative, numeric, edited, lost] = report.feedback;
+  std::vector<std::string> parts;
+  for (const auto& [count, words] : {std::pair(positive, " rated positive"),
+                                     {negative, " rated negative"},
+                                     {numeric, " rated with a number"},
+                                     {edited, " edited"},
+                                     {lost, " that lost to another reply"}}) {
+    if (count > 0) parts.push_back(host::grouped(count) + words);
+  }
+  if (report.turns == 0) return {};
+  return parts.empty() ? "No reply has any feedback.\n"
+                       : "Replies with feedback: " + host::join(parts) + ".\n";
+}
+
 std::string describe_losses(const host::Report& report) {
   return section("Turns left out", report.left_out) + section("Examples dropped", report.dropped) +
          section("Notes", report.notes);
 }
 
 void warn_of_input(const host::Report& report) {
+  for (const std::string& place : report.torn_ends)
+    spdlog::warn("{}: the last line is torn, and is left out as a write in progress", place);
   if (!report.unknown_holds.empty()) {
     spdlog::warn("no session matches {} in the split's \"hold\", such as {}",
                  counted(report.unknown_holds.size(), "id"),

@@ -19,10 +19,13 @@ std::string spell_score(const boost::json::value& score);
 /// One sentence on what was read.
 std::string describe_input(const host::Report& report);
 
+/// Likewise on the feedback, if there are turns.
+std::string describe_feedback(const host::Report& report);
+
 /// Tables of what was left out, dropped and noted, each after a blank line.
 std::string describe_losses(const host::Report& report);
 
-/// Of skipped records, and of held ids that match nothing.
+/// Of skipped and torn records, and of held ids that match nothing.
 void warn_of_input(const host::Report& report);
 
 }  // namespace emend::cli

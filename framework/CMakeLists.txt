@@ -26,9 +26,12 @@ add_library(emend_framework STATIC
   engine/converter.cpp
   engine/curator.cpp
   engine/engine.cpp
+  engine/feed.cpp
+  engine/recognise.cpp
   engine/session_index.cpp
   engine/source_input.cpp
   engine/turnstile.cpp
+  engine/wrong_source.cpp
   evals/agreement.cpp
   evals/asker.cpp
   evals/cases.cpp
@@ -60,7 +63,6 @@ add_library(emend_framework STATIC
   input/stream.cpp
   input/zip.cpp
   inspect/explain.cpp
-  inspect/recognise.cpp
   inspect/summary.cpp
   json/diagnosis.cpp
   json/parser.cpp

@@ -1,13 +1,18 @@
-#include <spdlog/fmt/fmt.h>
+#include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
+#include <optional>
+#include <sstream>
 
 #include "cli/command.hpp"
+#include "cli/console.hpp"
 #include "cli/report.hpp"
 #include "framework/base/staging.hpp"
 #include "framework/base/wording.hpp"
-#include "framework/inspect/recognise.hpp"
+#include "framework/engine/recognise.hpp"
+#include "framework/inspect/summary.hpp"
 #include "framework/json/spelling.hpp"
 
 namespace emend::cli {
@@ -21,7 +26,7 @@ constexpr std::string_view kPipeline =
 {{
   // A path is a file, a glob or a list of them. With "onError": "skip", bad records are counted
   // and listed, and do not stop the run.
-  "sources": [{{"use": {source}, "path": {path}}}],
+  {advice}"sources": [{{"use": {source}, "path": {path}{options}}}],
 
   // Corrected replies become training rows, preference pairs and eval cases. Replies rated positive
   // become training rows, and with "positive" eval cases too.
@@ -51,6 +56,43 @@ bool is_taken(const char* path) {
   return std::filesystem::exists(std::filesystem::symlink_status(path));
 }
 
+host::Recognised best_source(const std::string& data, host::Registry& registry) {
+  host::Recognitions found = host::recognise(host::PathPattern{{}, data}.expand(), registry);
+  if (!found.fitting.empty()) return std::move(found.fitting.front());
+  throw host::DataError(
+      (found.problem.empty() ? data + ": no source recognises the file"
+                             : found.problem + "\n  no source recognises the file") +
+      "\n  asked: " + host::join(found.asked) +
+      "\n  `emend plugin show NAME` says what each reads; mapping reads a table of your own");
+}
+
+/// Advice may quote names from the file, so no line of it can be more than a comment.
+std::string as_comment(const std::string& advice) {
+  std::istringstream lines(advice);
+  std::string comment;
+  for (std::string line; std::getline(lines, line);) {
+    std::ranges::replace_if(
+        line, [](unsigned char c) { return c < 0x20; }, ' ');
+    comment += "// " + line + "\n  ";
+  }
+  return comment;
+}
+
+/// The pipeline is worth having even if it needs another option, or the data a repair.
+std::optional<host::Summary> try_pipeline(const Arguments& arguments) {
+  try {
+    host::Summary summary =
+        host::summarise(host::load_pipeline({kPipelineFile}), WatchedRun(arguments));
+    warn_of_input(summary);
+    return summary;
+  } catch (const host::Stopped&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    spdlog::warn("the pipeline does not run yet: {}", error.what());
+    return std::nullopt;
+  }
+}
+
 int run(const Arguments& arguments) {
   if (is_taken(kPipelineFile))
     throw host::UsageError(std::string(kPipelineFile) +
@@ -68,27 +110,45 @@ int run(const Arguments& arguments) {
   }
   const bool writes_starter = arguments.operands.empty() && !is_taken(kStarterFile);
   host::Registry registry;
-  const std::string source =
-      writes_starter ? "sessions" : host::recognise_source(data, registry).name;
+  const host::Recognised found =
+      writes_starter ? host::Recognised{&registry.find(host::Role::kSource, "sessions")}
+                     : best_source(data, registry);
+  const std::string& source = found.source->name;
 
   // Ready-made examples are offered to every export, and few fit them all.
   const std::string_view skip = source == "examples" ? R"(, "incompatible": "skip")" : "";
   host::Staging staging;
   staging.create(kPipelineFile)
       .write_at(0, fmt::format(fmt::runtime(kPipeline), fmt::arg("source", host::quote(source)),
-                               fmt::arg("path", host::quote(data)), fmt::arg("skip", skip)));
+                               fmt::arg("path", host::quote(data)), fmt::arg("skip", skip),
+                               fmt::arg("advice", as_comment(found.advice)),
+                               fmt::arg("options", found.options.empty()
+                                                       ? ""
+                                                       : ",\n               " + found.options)));
   if (writes_starter) staging.create(kStarterFile).write_at(0, kStarterSessions);
   staging.commit();
 
+  const std::optional<host::Summary> summary = try_pipeline(arguments);
   if (arguments.has("json")) {
-    print_json({{"pipeline", kPipelineFile}, {"source", source}, {"path", data}});
+    boost::json::object result = summary ? to_json(*summary) : boost::json::object();
+    result.insert({{"pipeline", kPipelineFile},
+                   {"source", source},
+                   {"path", data},
+                   {"advice", found.advice}});
+    print_json(result);
     return 0;
   }
   std::cout << "Wrote " << kPipelineFile
             << (writes_starter ? ", and a few invented chats in " + data
                                : ", which reads " + data + " with the source " + source)
-            << ".\n\nNext:\n  emend summary " << kPipelineFile << "\n  emend export "
-            << kPipelineFile << "\n";
+            << ".\n";
+  if (summary)
+    std::cout << describe_input(*summary) << describe_feedback(*summary)
+              << describe_losses(*summary);
+  if (!found.advice.empty())
+    spdlog::info("{}", found.advice.substr(0, found.advice.find_last_not_of('\n') + 1));
+  std::cout << "\nNext:\n  emend summary " << kPipelineFile << "\n  emend export " << kPipelineFile
+            << "\n";
   return 0;
 }
 

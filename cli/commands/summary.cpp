@@ -117,7 +117,8 @@ void print_as_table(const host::Pipeline& pipeline, const host::Summary& summary
   table.add_counts("by model", &SetSummary::models);
   table.add_lengths("input, in characters", &SetSummary::inputs);
   table.add_lengths("expected output", &SetSummary::outputs);
-  std::cout << describe_input(summary) << "\n" << table.spelled() << describe_losses(summary);
+  std::cout << describe_input(summary) << describe_feedback(summary) << "\n"
+            << table.spelled() << describe_losses(summary);
 }
 
 int run(const Arguments& arguments) {

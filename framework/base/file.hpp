@@ -46,6 +46,17 @@ class File {
   std::string name_;
 };
 
+/// Bytes whose place in a file is settled. They can be written from any thread, in any order.
+struct PendingWrite {
+  const File* file = nullptr;
+  std::uint64_t offset = 0;
+  std::string_view bytes;
+
+  void perform() const {
+    if (!bytes.empty()) file->write_at(offset, bytes);
+  }
+};
+
 /// The whole of a small file, or of a pipe.
 std::string read_file(const std::string& path);
 

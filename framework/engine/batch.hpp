@@ -7,6 +7,7 @@
 
 #include "framework/engine/report.hpp"
 #include "framework/input/block.hpp"
+#include "framework/input/record_store.hpp"
 #include "framework/input/records.hpp"
 #include "framework/plugins/instance.hpp"
 
@@ -47,7 +48,7 @@ struct Batch {
   emend_call call;
 
   std::vector<Item> items;
-  std::vector<emend_yield> grouped;
+  HeldRecords held;  // For the next round.
 
   std::vector<emend_decision> decisions;  // For each turn of each session among the items.
   std::vector<const Example*> examples;
@@ -82,7 +83,7 @@ struct Batch {
     block.clear();
     call.clear();
     items.clear();
-    grouped.clear();
+    held.clear();
     decisions.clear();
     examples.clear();
     origins.clear();

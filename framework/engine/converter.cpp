@@ -10,6 +10,8 @@
 namespace emend::host {
 namespace {
 
+constexpr std::uint64_t kLastRound = 8;
+
 constexpr Reason kLoneSurrogate{"lone_surrogate", "halves of a surrogate pair, replaced by U+FFFD"};
 
 std::uint32_t shortened(const ContentHash& hash) {
@@ -32,21 +34,22 @@ Identity identify(Text id, bool is_example, std::uint32_t opening) {
 
 }  // namespace
 
-void Converter::convert(Batch& batch, Phase phase) {
+void Converter::convert(Batch& batch, std::uint64_t round) {
   const emend_source& table = instance_.plugin().source;
   Records& parsed = batch.parsed;
   batch.block.load();
-  parsed.parse(batch.block, (table.flags & EMEND_SOURCE_RAW_RECORDS) == 0, batch.call.arena);
+  parsed.parse(batch.block, table.flags, batch.call.arena);
 
   emend_source_batch request{sizeof request, parsed.records.data(), parsed.records.size()};
+  request.round = round;
   request.reject = emend_call::reject;
-  if (phase == Phase::kAssemble) {
+  if (round > 0) {
     request.group_ends = batch.block.group_ends.data();
     request.group_count = batch.block.group_ends.size();
   } else {
     batch.call.notes.add(kLoneSurrogate, parsed.lone_surrogates);
   }
-  batch.invoke(instance_, phase == Phase::kAssemble ? table.assemble : table.convert, &request,
+  batch.invoke(instance_, round > 0 ? table.assemble : table.convert, &request,
                parsed.records.size(), std::identity());
 
   for (const PluginProblem& problem : batch.call.rejections) {
@@ -55,7 +58,7 @@ void Converter::convert(Batch& batch, Phase phase) {
     parsed.problems.push_back({parsed.places[problem.item], field, problem.message});
   }
   for (const emend_yield& yield : std::span(request.yields, request.yield_count)) {
-    const bool may_group = phase == Phase::kConvert && table.assemble != nullptr;
+    const bool may_group = round < kLastRound && table.assemble != nullptr;
     if (yield.record >= parsed.records.size() ||
         (yield.session == nullptr && yield.example == nullptr && !may_group)) {
       throw PluginFailure(instance_.plugin(),
@@ -87,7 +90,10 @@ void Converter::take(const emend_yield& yield, Batch& batch) {
         {yield.record, nullptr, example,
          identify(example->id, true, shortened(ContentHash().add(example->input)))});
   } else {
-    batch.grouped.push_back(yield);
+    const emend_string record =
+        yield.part.size > 0 ? yield.part : batch.parsed.records[yield.record].bytes;
+    batch.held.add(view(record), batch.parsed.places[yield.record],
+                   hash_bytes(escaped(yield.group)));
   }
 }
 

@@ -6,15 +6,14 @@
 
 namespace emend::host {
 
-enum class Phase { kConvert, kAssemble };
-
 /// Turns a batch's block into items through a source plugin. Use one for each worker.
 class Converter {
  public:
   explicit Converter(const SourceStep& source) : source_(&source), instance_(source) {}
 
   /// Bad records end up in `batch.parsed.problems`, in the order of their lines.
-  void convert(Batch& batch, Phase phase);
+  /// Round 0 is for `convert`, and the others for `assemble`.
+  void convert(Batch& batch, std::uint64_t round);
 
  private:
   void take(const emend_yield& yield, Batch& batch);

@@ -12,6 +12,14 @@ bool is_selected(const emend_selection& selection) {
   return selection.expected != nullptr || selection.rejected != nullptr;
 }
 
+void count_feedback(const Turn& turn, FeedbackFound& found) {
+  const std::uint32_t rating = turn.latest_rating != nullptr ? turn.latest_rating->rating
+                                                             : std::uint32_t{EMEND_RATING_ABSENT};
+  found.add({rating == EMEND_RATING_POSITIVE ? 1U : 0U, rating == EMEND_RATING_NEGATIVE ? 1U : 0U,
+             rating == EMEND_RATING_NUMBER ? 1U : 0U, turn.latest_edit != nullptr ? 1U : 0U,
+             turn.lost_to != nullptr ? 1U : 0U});
+}
+
 }  // namespace
 
 Curator::Curator(const Pipeline& pipeline)
@@ -66,6 +74,7 @@ void Curator::sort(Batch& batch) {
   emend_decision* decision = batch.decisions.data();
   for (const Session* session : sessions_) {
     for (const Turn& turn : session->turns) {
+      if (turn.feedback.size > 0) count_feedback(turn, batch.totals.feedback);
       if (turn.status != EMEND_TURN_COMPLETED) *decision = {{}, &kNotCompleted};
       if (!has_disliked_) decision->sets[EMEND_SET_DISLIKED] = {};
       if (decision->left_out == nullptr) decision->left_out = &kNotSelected;

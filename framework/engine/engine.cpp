@@ -14,6 +14,7 @@
 #include "framework/engine/session_index.hpp"
 #include "framework/engine/source_input.hpp"
 #include "framework/engine/turnstile.hpp"
+#include "framework/engine/wrong_source.hpp"
 
 namespace emend::host {
 namespace {
@@ -26,12 +27,12 @@ struct Worker {
   std::unique_ptr<Lane> lane;
 };
 
-/// One phase of one source, within a pass.
+/// One round of one source, within a pass.
 struct Stage {
   std::size_t source;
-  Phase phase;
+  std::uint64_t round;
   BlockReader* reader;
-  RecordStore* groups;
+  RecordStore* held;
   Turnstile turnstile;
   std::mutex reading;
   bool exhausted = false;
@@ -73,17 +74,34 @@ class Engine {
     batches_taken_ = 0;
     progress_.bytes_read = 0;
     for (std::size_t source = 0; source < inputs_.size(); ++source) {
-      RecordStore groups;
-      bytes_before_source_ = progress_.bytes_read;
-      run_stage(source, Phase::kConvert, *inputs_[source].open(names_, report_.notes, stop_),
-                groups);
-      if (!groups.empty()) run_stage(source, Phase::kAssemble, *groups.read(), groups);
-      for (Worker& worker : workers_) worker.converter.reset();
+      const std::uint64_t skipped_before = report_.skipped;
+      items_in_source_ = 0;
+      try {
+        read_source(source);
+      } catch (const DataError& error) {
+        if (items_in_source_ > 0) throw;
+        throw DataError(error.what() + suggest_source(pipeline_, source));
+      }
+      if (items_in_source_ == 0) refuse_if_wrong_source(pipeline_, source, report_, skipped_before);
     }
   }
 
-  void run_stage(std::size_t source, Phase phase, BlockReader& reader, RecordStore& groups) {
-    Stage stage{source, phase, &reader, &groups, Turnstile(batches_taken_, stop_), {}};
+  void read_source(std::size_t source) {
+    bytes_before_source_ = progress_.bytes_read;
+    std::unique_ptr<RecordStore> reading;
+    std::unique_ptr<BlockReader> reader = inputs_[source].open(names_, report_.notes, stop_);
+    for (std::uint64_t round = 0;; ++round) {
+      auto held = std::make_unique<RecordStore>();
+      run_stage(source, round, *reader, *held);
+      if (held->empty()) break;
+      reader = held->read();
+      reading = std::move(held);
+    }
+    for (Worker& worker : workers_) worker.converter.reset();
+  }
+
+  void run_stage(std::size_t source, std::uint64_t round, BlockReader& reader, RecordStore& held) {
+    Stage stage{source, round, &reader, &held, Turnstile(batches_taken_, stop_), {}};
     const auto work = [this, &stage](Worker& worker) {
       try {
         while (work_on_next(stage, worker)) stop_.throw_if_requested();
@@ -128,7 +146,9 @@ class Engine {
     prepared = prepared && !only_surveying_;
     if (prepared) worker.lane->commit(batch);
     count(batch);
+    const PendingWrite held = stage.held->accept(batch.held, batch.first_line);
     stage.turnstile.pass();
+    held.perform();
     if (prepared) worker.lane->finish();
     return true;
   }
@@ -138,7 +158,7 @@ class Engine {
     const SourceStep& source = pipeline_.sources[stage.source];
     Batch& batch = worker.batch;
     if (!worker.converter) worker.converter.emplace(source);
-    worker.converter->convert(batch, stage.phase);
+    worker.converter->convert(batch, stage.round);
     const bool will_fail =
         batch.block.dead_end || (!batch.parsed.problems.empty() && !source.skips_bad_records);
     if (will_fail || only_surveying_) return false;
@@ -182,11 +202,10 @@ class Engine {
       throw DataError(has_cause ? problems.back().spelled() + "\n  " + dead_end->message
                                 : dead_end->spelled());
     }
-    for (const emend_yield& yield : batch.grouped) {
-      stage.groups->add(view(batch.parsed.records[yield.record].bytes),
-                        batch.place_of(yield.record), escaped(yield.group));
-    }
-    if (stage.phase == Phase::kConvert)
+    if (const std::optional<Place>& torn = batch.parsed.torn_end)
+      report_.torn_ends.push_back(Place{torn->file, torn->line + batch.first_line}.spelled());
+    items_in_source_ += batch.items.size() + batch.totals.replaced;
+    if (stage.round == 0)
       progress_.bytes_read = bytes_before_source_ + batch.block.source_bytes_read;
     if (!progress_.is_second_pass) survey(stage, batch);
   }
@@ -232,6 +251,7 @@ class Engine {
   Report report_;
   Progress progress_{0, 0, 0, false};
   std::uint64_t bytes_before_source_ = 0;
+  std::uint64_t items_in_source_ = 0;
   std::uint64_t next_line_ = 1;
 };
 

@@ -5,41 +5,33 @@
 namespace emend::host {
 namespace {
 
-/// What is behind an `emend_feed`.
-struct Feed {
-  SourceFiles files;
-  FileNames* names;
-  RecordStore* store;
-  const std::string* name;
-  Stream* stream = nullptr;
+class FedReader : public BlockReader {
+ public:
+  FedReader(Fed& fed, ZipFilter filter, FileNames& names, const StopFlag& stop)
+      : fed_(&fed), next_(fed.segments.begin()), filter_(filter), names_(&names), stop_(&stop) {}
 
-  static Feed& of(emend_call* call) { return *static_cast<Feed*>(call->counterpart); }
+  bool next(Block& block) override {
+    for (block.source_bytes_read = 0; !reader_ || !reader_->next(block); ++next_) {
+      block.clear();
+      if (next_ == fed_->segments.end()) return false;
+      bytes_before_ = next_->bytes_before;
+      reader_ = next_->json != nullptr ? std::make_unique<JsonFiles>(std::span(next_->json, 1),
+                                                                     filter_, *names_, *stop_)
+                                       : next_->emitted.read();
+    }
+    block.source_bytes_read += bytes_before_;
+    return true;
+  }
+
+ private:
+  Fed* fed_;
+  std::deque<Fed::Segment>::iterator next_;
+  ZipFilter filter_;
+  FileNames* names_;
+  const StopFlag* stop_;
+  std::unique_ptr<BlockReader> reader_;
+  std::uint64_t bytes_before_ = 0;
 };
-
-emend_status next_file(emend_call* call, emend_string* name) noexcept {
-  return call->serve([=] {
-    Feed& feed = Feed::of(call);
-    feed.stream = nullptr;  // The old one is gone even if opening the next fails.
-    feed.stream = feed.files.next();
-    if (feed.stream != nullptr) feed.name = feed.names->keep(feed.stream->name());
-    *name = feed.stream != nullptr ? abi_string(*feed.name) : emend_string{};
-  });
-}
-
-emend_status read(emend_call* call, char* buffer, std::size_t capacity,
-                  std::size_t* size) noexcept {
-  return call->serve([=] {
-    Stream* stream = Feed::of(call).stream;
-    *size = stream != nullptr ? stream->read({buffer, capacity}) : 0;
-  });
-}
-
-emend_status emit(emend_call* call, emend_string record, std::uint64_t line) noexcept {
-  return call->serve([=] {
-    call->stop->throw_if_requested();
-    Feed::of(call).store->add(view(record), {Feed::of(call).name, line});
-  });
-}
 
 }  // namespace
 
@@ -48,34 +40,24 @@ SourceInput::SourceInput(const SourceStep& step) : step_(&step) {
 }
 
 std::optional<std::uint64_t> SourceInput::size() const {
-  if (step_->plugin->source.read != nullptr) return std::nullopt;
   std::uint64_t total = 0;
   for (const InputFile& file : files_) {
     const std::optional<std::uint64_t> size = file.expected_size();
     if (!size) return std::nullopt;
     total += *size;
   }
-  return total;
+  return files_.empty() ? std::nullopt : std::optional(total);
 }
 
 std::unique_ptr<BlockReader> SourceInput::open(FileNames& names, Counts& notes,
                                                const StopFlag& stop) {
-  const Plugin& plugin = *step_->plugin;
-  if (plugin.source.read == nullptr) return std::make_unique<JsonFiles>(files_, names, stop);
-  if (!read_by_plugin_) {
-    static constexpr emend_feed kFeed{sizeof(emend_feed), next_file, read, emit};
-    Feed feed{SourceFiles(files_, false, stop), &names, &read_by_plugin_.emplace(),
-              names.keep(plugin.name)};
-    const Instance instance(*step_);
-    emend_call call;
-    call.stop = &stop;
-    call.counterpart = &feed;
-    instance.invoke(plugin.source.read, call, &kFeed);
-    call.notes.add_to(notes_);
-  }
-  for (const auto& [code, count] : notes_)
+  const emend_source& table = step_->plugin->source;
+  const ZipFilter filter{table.takes_from_zip, true};
+  if (table.read == nullptr) return std::make_unique<JsonFiles>(files_, filter, names, stop);
+  if (!fed_) read_by_plugin(*step_, files_, names, stop, fed_.emplace());
+  for (const auto& [code, count] : fed_->notes)
     notes[code] = {count.description, notes[code].amount + count.amount};
-  return read_by_plugin_->read();
+  return std::make_unique<FedReader>(*fed_, filter, names, stop);
 }
 
 }  // namespace emend::host

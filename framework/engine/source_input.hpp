@@ -5,9 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "framework/input/input_file.hpp"
-#include "framework/input/record_store.hpp"
-#include "framework/pipeline/pipeline.hpp"
+#include "framework/engine/feed.hpp"
 
 namespace emend::host {
 
@@ -17,7 +15,7 @@ class SourceInput {
  public:
   explicit SourceInput(const SourceStep& step);
 
-  /// As stored. Unknown if there is a pipe, or the plugin does the reading.
+  /// As stored. Unknown if there is a pipe, or no file.
   [[nodiscard]] std::optional<std::uint64_t> size() const;
 
   /// What the plugin counts while it reads goes to `notes`.
@@ -26,8 +24,7 @@ class SourceInput {
  private:
   const SourceStep* step_;
   std::vector<InputFile> files_;
-  std::optional<RecordStore> read_by_plugin_;
-  Counts notes_;
+  std::optional<Fed> fed_;
 };
 
 }  // namespace emend::host

@@ -125,7 +125,7 @@ CaseReader::CaseReader(const Pipeline& pipeline, const fs::path& file, std::size
     : step_{bundled(pipeline, Role::kSource, kCaseSource, file).step},
       converter_(step_),
       input_(file),
-      blocks_({&input_, 1}, names_, stop),
+      blocks_({&input_, 1}, {}, names_, stop),
       repeats_(repeats) {}
 
 CaseReader::Attempts CaseReader::next(std::size_t most) {
@@ -133,7 +133,7 @@ CaseReader::Attempts CaseReader::next(std::size_t most) {
   while (!batch_ || taken_in_batch_ == batch_->items.size() * repeats_) {
     auto batch = std::make_shared<Batch>();
     if (!blocks_.next(batch->block)) return {};
-    converter_.convert(*batch, Phase::kConvert);
+    converter_.convert(*batch, 0);
     if (!batch->parsed.problems.empty())
       throw DataError(input_.name() +
                       ": a case cannot be read back: " + batch->parsed.problems.front().what());

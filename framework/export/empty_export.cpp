@@ -27,9 +27,7 @@ std::string explain_empty(const ExportStep& step, const ExportResult& result,
   if (result.refused > 0)
     return "the format refused every example, such as " + result.first_refusals.front();
   if (report.turns == 0 && report.ready_made == 0) {
-    return report.skipped > 0
-               ? "its records were skipped as bad; check that \"use\" names the right source"
-               : "the sources hold no turns or examples; check their paths";
+    return "the sources hold no turns or examples; check their paths";
   }
   const auto in_set = [&report](std::uint32_t set) {
     return std::accumulate(report.examples.at(set).begin(), report.examples.at(set).end(),

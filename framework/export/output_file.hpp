@@ -12,17 +12,6 @@
 
 namespace emend::host {
 
-/// Bytes whose place in a file is settled. They can be written from any thread, in any order.
-struct PendingWrite {
-  const File* file = nullptr;
-  std::uint64_t offset = 0;
-  std::string_view bytes;
-
-  void perform() const {
-    if (!bytes.empty()) file->write_at(offset, bytes);
-  }
-};
-
 struct WrittenFile {
   std::string path;
   std::uint64_t size;

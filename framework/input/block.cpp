@@ -1,6 +1,7 @@
 #include "framework/input/block.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "framework/json/limits.hpp"
 
@@ -16,6 +17,7 @@ void Block::clear() {
   too_large = false;
   records.clear();
   group_ends.clear();
+  is_framed = false;
   dead_end.reset();
 }
 
@@ -25,6 +27,14 @@ void Block::load() {
   unread.clear();
   unread_file.reset();
   pad(bytes);
+  Frame frame{};
+  for (std::size_t at = 0; is_framed && at < bytes.size; at += frame.whole_size()) {
+    const std::uint32_t group_before = frame.group;
+    std::memcpy(&frame, bytes.data + at, sizeof frame);
+    if (at == 0 || frame.group != group_before) group_ends.emplace_back();
+    records.push_back({at + sizeof frame, frame.size, frame.place});
+    group_ends.back() = records.size();
+  }
 }
 
 void pad(Buffer& bytes) {

@@ -32,6 +32,15 @@ struct Block {
     std::size_t size;
   };
 
+  /// What stands before each record in a store. A newline follows the record.
+  struct Frame {
+    Place place;
+    std::uint32_t size;
+    std::uint32_t group;
+
+    [[nodiscard]] std::uint32_t whole_size() const { return sizeof(Frame) + size + 1; }
+  };
+
   Buffer bytes;
   std::shared_ptr<const File> unread_file;
   std::vector<Range> unread;  // Of `unread_file`, for `load` to append to `bytes`.
@@ -43,6 +52,7 @@ struct Block {
 
   std::vector<Span> records;  // Otherwise they are these, with their true lines.
   std::vector<std::size_t> group_ends;
+  bool is_framed = false;           // Then `load` finds those two.
   std::optional<Problem> dead_end;  // Nothing after the records can be read.
 
   std::uint64_t source_bytes_read = 0;

@@ -16,6 +16,11 @@ namespace emend::host {
 InputFile::InputFile(std::string path)
     : path_(std::move(path)), name_(path_ == kStandardInput ? "<stdin>" : path_) {}
 
+InputFile::InputFile(std::string name, File whole)
+    : name_(std::move(name)),
+      size_(static_cast<std::uint64_t>(whole.status().st_size)),
+      copy_(std::make_shared<File>(std::move(whole))) {}
+
 std::optional<std::uint64_t> InputFile::expected_size() const {
   struct stat status {};
   if (path_ == kStandardInput || ::stat(path_.c_str(), &status) != 0 || !S_ISREG(status.st_mode))

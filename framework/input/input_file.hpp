@@ -17,10 +17,15 @@ namespace emend::host {
 class InputFile {
  public:
   explicit InputFile(std::string path);
+  /// What a program has written.
+  InputFile(std::string name, File whole);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   /// Unknown for a pipe.
   [[nodiscard]] std::optional<std::uint64_t> expected_size() const;
+
+  /// Once it is open. Of a pipe, what has come so far.
+  [[nodiscard]] std::uint64_t known_size() const { return size_; }
 
   /// The bytes that `available` has vouched for are in this file.
   std::shared_ptr<const File> open();

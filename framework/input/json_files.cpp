@@ -33,6 +33,8 @@ constexpr std::array kForeignFiles{
     Signature{1, "7zXZ\0"sv, "the file is compressed with xz; unpack it, or use gzip, zstd or zip"},
     Signature{257, "ustar\0"sv, "the file is a tar archive; unpack it, or use zip"},
     Signature{257, "ustar  \0"sv, "the file is a tar archive; unpack it, or use zip"},
+    Signature{0, "SQLite format 3\0"sv,
+              "the file is a SQLite database, which this source does not read"},
     Signature{0, "PAR1"sv, "the file is Parquet; convert it to JSON lines"},
 };
 

@@ -11,10 +11,12 @@ namespace emend::host {
 /// The JSON records of a source's files, however each file lays them out.
 class JsonFiles : public BlockReader {
  public:
-  JsonFiles(std::span<InputFile> inputs, FileNames& names, const StopFlag& stop)
-      : files_(inputs, true, stop), names_(&names) {}
+  JsonFiles(std::span<InputFile> inputs, ZipFilter filter, FileNames& names, const StopFlag& stop)
+      : files_(inputs, filter, stop), names_(&names) {}
 
   bool next(Block& block) override;
+  /// Makes the next block the first of the next file.
+  void skip_file() { cutter_.reset(); }
 
  private:
   SourceFiles files_;

@@ -59,7 +59,9 @@ std::size_t measure_broken_record(std::string_view bytes, std::size_t at) {
 
 }  // namespace
 
-void Records::parse(const Block& block, bool as_json, Arena& arena) {
+void Records::parse(const Block& block, std::uint64_t flags, Arena& arena) {
+  const bool as_json = (flags & EMEND_SOURCE_RAW_RECORDS) == 0;
+  torn_end.reset();
   records.clear();
   places.clear();
   problems.clear();
@@ -67,7 +69,7 @@ void Records::parse(const Block& block, bool as_json, Arena& arena) {
   newlines = block.lines_passed_over;
 
   if (block.too_large) problems.push_back({{block.lines_of, newlines}, {}, std::string(kTooLarge)});
-  if (block.lines_of != nullptr) split_lines(block, arena);
+  if (block.lines_of != nullptr) split_lines(block, (flags & EMEND_SOURCE_APPENDED) != 0, arena);
   for (const auto& [offset, size, place] : block.records) {
     const std::string_view bytes = block.bytes.bytes().substr(offset, size);
     if (as_json) {
@@ -84,7 +86,7 @@ void Records::parse(const Block& block, bool as_json, Arena& arena) {
   for (emend_record& record : records) record.json = std::exchange(root, root + root->span);
 }
 
-void Records::split_lines(const Block& block, Arena& arena) {
+void Records::split_lines(const Block& block, bool may_be_torn, Arena& arena) {
   const std::string_view bytes = block.bytes.bytes();
   std::size_t line_end = 0;
   for (std::size_t at = 0; (at = skip_space(bytes, at, newlines)) < bytes.size();) {
@@ -100,6 +102,11 @@ void Records::split_lines(const Block& block, Arena& arena) {
     std::uint64_t inside = 0;
     std::size_t size = measure_record(bytes, at, inside);
     if (size == 0 || !take_if_valid(bytes.substr(at, size), place, arena)) {
+      // Blocks are cut after newlines, so only a file's last one can end without.
+      if (may_be_torn && size == 0 && line_end == bytes.size() && bytes[at] == '{') {
+        torn_end = place;
+        return;
+      }
       if (size == 0 || inside > 0) size = measure_broken_record(bytes, at);
       take(bytes.substr(at, size), place, arena);
       inside = count_newlines(bytes.substr(at, size));

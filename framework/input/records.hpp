@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -14,16 +15,18 @@ namespace emend::host {
 class Records {
  public:
   /// The results point into the block, which must be loaded, and into the arena.
-  void parse(const Block& block, bool as_json, Arena& arena);
+  /// `flags` are the source's.
+  void parse(const Block& block, std::uint64_t flags, Arena& arena);
 
   std::vector<emend_record> records;
   std::vector<Place> places;  // One for each record.
   std::vector<Problem> problems;
   std::uint64_t newlines = 0;  // In a block of lines.
   std::uint64_t lone_surrogates = 0;
+  std::optional<Place> torn_end;  // A last line that is left out, being a write in progress.
 
  private:
-  void split_lines(const Block& block, Arena& arena);
+  void split_lines(const Block& block, bool may_be_torn, Arena& arena);
   bool take_if_valid(std::string_view json, Place place, Arena& arena);
   void take(std::string_view json, Place place, Arena& arena);
 

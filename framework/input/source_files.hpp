@@ -14,13 +14,18 @@ namespace emend::host {
 /// Goes through a source's files, and those inside its zips, decompressed.
 class SourceFiles {
  public:
-  SourceFiles(std::span<InputFile> inputs, bool json_only, const StopFlag& stop)
-      : inputs_(inputs), json_only_(json_only), stop_(&stop) {}
+  SourceFiles(std::span<InputFile> inputs, ZipFilter filter, const StopFlag& stop)
+      : inputs_(inputs), filter_(filter), stop_(&stop) {}
 
   /// Closes the current stream and opens the next. Null after the last.
   Stream* next();
   /// The current stream, if it is a file's own bytes.
   FileStream* uncompressed() { return member_ || unpacked_ ? nullptr : file_.get(); }
+  /// The file that the current stream is, or is in.
+  InputFile& input() { return inputs_[opened_ - 1]; }
+  /// Passes over the rest of that file, which leaves no current stream.
+  void skip_input();
+  [[nodiscard]] std::uint64_t bytes_before_input() const { return finished_bytes_; }
   /// How far the reading is, in bytes as they are stored.
   [[nodiscard]] std::uint64_t bytes_read() const {
     return finished_bytes_ + (file_ ? file_->position() : 0);
@@ -28,8 +33,9 @@ class SourceFiles {
 
  private:
   std::span<InputFile> inputs_;
-  bool json_only_;
+  ZipFilter filter_;
   const StopFlag* stop_;
+  std::size_t opened_ = 0;
   std::uint64_t finished_bytes_ = 0;
   std::unique_ptr<FileStream> file_;
   std::optional<ZipArchive> zip_;

@@ -51,7 +51,7 @@ bool ZipArchive::starts(Stream& stream) {
   return stream.peek(4) == "PK\3\4" || stream.peek(4) == "PK\5\6";
 }
 
-ZipArchive::ZipArchive(FileStream& stream, bool json_only) : name_(stream.name()) {
+ZipArchive::ZipArchive(FileStream& stream, ZipFilter filter) : name_(stream.name()) {
   stream.available(UINT64_MAX);  // A zip's index is at its end.
   const int descriptor = ::fcntl(stream.file()->descriptor(), F_DUPFD_CLOEXEC, 0);
   archive_.reset(zip_fdopen(descriptor, 0, nullptr));
@@ -64,10 +64,14 @@ ZipArchive::ZipArchive(FileStream& stream, bool json_only) : name_(stream.name()
     const char* member = zip_get_name(archive_.get(), index, 0);
     if (member != nullptr && is_content(member)) remaining_.emplace_back(member, index);
   }
-  if (json_only && remaining_.size() > 1) {
+  if (filter.takes != nullptr && remaining_.size() > 1) {
+    std::erase_if(remaining_, [filter](const auto& member) {
+      return filter.takes(abi_string(member.first)) == 0;
+    });
+  } else if (filter.json_only && remaining_.size() > 1) {
     const std::size_t others = std::erase_if(
         remaining_, [](const auto& member) { return !is_named_as_json(member.first); });
-    if (others > 0)
+    if (others > 0 && !filter.quiet)
       spdlog::warn("{}: passing over {} not named .json, .jsonl or .ndjson", name_,
                    counted(others, "file"));
   }

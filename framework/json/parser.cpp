@@ -55,7 +55,10 @@ class Walk {
     const bool whole =
         document.raw_json_token().get(first) == simdjson::SUCCESS && visit(document, first, {}, 1);
     const char* next = json_.data() + json_.size();
-    const bool at_end = document.current_location().get(next) != simdjson::SUCCESS;
+    // A number or a literal at the root has only been looked at, and its token runs up to the next.
+    const bool at_end =
+        document.current_location().get(next) != simdjson::SUCCESS ||
+        (next == first.data() && first.data() + first.size() == json_.data() + json_.size());
     if (whole && at_end) return std::nullopt;
     if (error_.problem.empty()) fail(next, whole ? kTrailing : kBadStructure);
     return error_;

@@ -82,8 +82,8 @@ std::optional<int> exit_status(pid_t child) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-int run_and_wait(const Command& command, const File& output, const StopFlag& stop) {
-  const pid_t child = spawn(command, {nullptr, &output, &output});
+int run_and_wait(const Command& command, Streams streams, const StopFlag& stop) {
+  const pid_t child = spawn(command, streams);
   std::optional<int> status;
   const auto has_ended = [&] { return (status = exit_status(child)).has_value(); };
   while (!has_ended()) {
@@ -98,10 +98,26 @@ int run_and_wait(const Command& command, const File& output, const StopFlag& sto
 
 Captured capture(const Command& command, const StopFlag& stop) {
   const File output = File::temporary();
-  const int status = run_and_wait(command, output, stop);
+  const int status = run_and_wait(command, {nullptr, &output, &output}, stop);
   std::string text(static_cast<std::size_t>(output.status().st_size), '\0');
   output.read_at(0, text);
   return {status, text.erase(text.find_last_not_of('\n') + 1)};
+}
+
+std::string without_keys(std::string text) {
+  constexpr std::size_t kShortestKey = 8;
+  constexpr std::string_view kMask = "[key]";
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    const std::string_view name = variable.substr(0, variable.find('='));
+    const std::string_view value = variable.substr(std::min(name.size() + 1, variable.size()));
+    const bool is_key = name.ends_with("KEY") || name.ends_with("TOKEN") ||
+                        name.ends_with("SECRET") || name.ends_with("PASSWORD");
+    if (!is_key || value.size() < kShortestKey) continue;
+    for (std::size_t at = 0; (at = text.find(value, at)) != std::string::npos; at += kMask.size())
+      text.replace(at, value.size(), kMask);
+  }
+  return text;
 }
 
 void end_group(pid_t group, std::chrono::milliseconds grace,

@@ -34,7 +34,7 @@ pid_t spawn(const Command& command, Streams streams);
 std::optional<int> exit_status(pid_t child);
 
 /// Gives the exit status. If told to stop, it ends the child's group.
-int run_and_wait(const Command& command, const File& output, const StopFlag& stop);
+int run_and_wait(const Command& command, Streams streams, const StopFlag& stop);
 
 struct Captured {
   int status;
@@ -42,6 +42,10 @@ struct Captured {
 };
 
 Captured capture(const Command& command, const StopFlag& stop);
+
+/// A program inherits the user's keys, and may print one. This masks the values of the variables
+/// that are named as keys or passwords.
+std::string without_keys(std::string text);
 
 /// Sends SIGTERM, and SIGKILL once `has_ended` is true or `grace` has passed.
 void end_group(pid_t group, std::chrono::milliseconds grace,

@@ -16,6 +16,7 @@
 namespace {
 
 using emend::host::File;
+using emend::host::without_keys;
 using namespace std::chrono_literals;
 
 constexpr std::size_t kMostOutput = std::size_t{64} << 20;
@@ -52,23 +53,6 @@ ssize_t write_without_signal(const File& pipe, std::string_view bytes) {
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
   errno = error;
   return count;
-}
-
-/// A program inherits the user's keys, and may print one.
-std::string without_keys(std::string text) {
-  constexpr std::size_t kShortestKey = 8;
-  constexpr std::string_view kMask = "[key]";
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
-    const std::string_view name = variable.substr(0, variable.find('='));
-    const std::string_view value = variable.substr(std::min(name.size() + 1, variable.size()));
-    const bool is_key = name.ends_with("KEY") || name.ends_with("TOKEN") ||
-                        name.ends_with("SECRET") || name.ends_with("PASSWORD");
-    if (!is_key || value.size() < kShortestKey) continue;
-    for (std::size_t at = 0; (at = text.find(value, at)) != std::string::npos; at += kMask.size())
-      text.replace(at, value.size(), kMask);
-  }
-  return text;
 }
 
 }  // namespace

@@ -39,7 +39,8 @@ bool take_table(Plugin& plugin) {
     case Role::kSource:
       plugin.source = copy_sized<emend_source>(plugin.about.table);
       return plugin.source.convert != nullptr &&
-             (plugin.source.flags == 0 || plugin.source.read != nullptr);
+             ((plugin.source.flags & (EMEND_SOURCE_NO_PATH | EMEND_SOURCE_RAW_RECORDS)) == 0 ||
+              plugin.source.read != nullptr);
     case Role::kPolicy:
       plugin.policy = copy_sized<emend_policy>(plugin.about.table);
       return plugin.policy.sort != nullptr || plugin.policy.apply != nullptr;

@@ -61,8 +61,8 @@ struct Job::Services {
   static emend_status run(emend_call* call, const emend_program* program,
                           std::int32_t* status) noexcept {
     return call->serve([=] {
-      *status = run_and_wait(to_command(program, of(call)), File::append(of(call).run_->log()),
-                             *call->stop);
+      const File log = File::append(of(call).run_->log());
+      *status = run_and_wait(to_command(program, of(call)), {nullptr, &log, &log}, *call->stop);
     });
   }
 

@@ -21,7 +21,7 @@ NumbersAndLines read_all(BlockReader& reader) {
   for (Block block; reader.next(block); block.clear()) {
     Arena arena;
     block.load();
-    parsed.parse(block, true, arena);
+    parsed.parse(block, 0, arena);
     REQUIRE(parsed.problems.empty());
     REQUIRE_FALSE(block.dead_end);
     for (std::size_t i = 0; i < parsed.records.size(); ++i) {
@@ -66,7 +66,7 @@ TEST_CASE("seeded records of any size and layout are each found once, on their l
   std::array inputs{InputFile(folder.write("log", text + (as_array ? "]" : "")))};
   const StopFlag stop;
   FileNames names;
-  JsonFiles reader(inputs, names, stop);
+  JsonFiles reader(inputs, {}, names, stop);
 
   CHECK(read_all(reader) == expected);
 }
@@ -76,11 +76,11 @@ TEST_CASE("a file that grows is read as it was when first opened") {
   std::array inputs{InputFile(folder.write("log", "{\"n\":1}\n"))};
   const StopFlag stop;
   FileNames names;
-  JsonFiles first(inputs, names, stop);
+  JsonFiles first(inputs, {}, names, stop);
   const NumbersAndLines before = read_all(first);
 
   std::ofstream(folder.path("log"), std::ios::app) << "{\"n\":2}\n{\"n\"";
-  JsonFiles second(inputs, names, stop);
+  JsonFiles second(inputs, {}, names, stop);
 
   CHECK(before == NumbersAndLines{{1, 1}});
   CHECK(read_all(second) == before);
@@ -89,9 +89,11 @@ TEST_CASE("a file that grows is read as it was when first opened") {
 TEST_CASE("stored records come back by group, in order of first appearance") {
   const std::string file = "log";
   RecordStore store;
-  store.add(R"({"n":1})", {&file, 10}, "b");
-  store.add(R"({"n":2})", {&file, 20}, "a");
-  store.add(R"({"n":3})", {&file, 30}, "b");
+  HeldRecords held;
+  held.add(R"({"n":1})", {&file, 10}, hash_bytes("b"));
+  held.add(R"({"n":2})", {&file, 20}, hash_bytes("a"));
+  held.add(R"({"n":3})", {&file, 30}, hash_bytes("b"));
+  store.accept(held, 0).perform();
 
   CHECK(read_all(*store.read()) == NumbersAndLines{{1, 10}, {3, 30}, {2, 20}});
 }

@@ -1,0 +1,177 @@
+#include "framework/engine/feed.hpp"
+
+#include <cstdlib>
+#include <vector>
+
+#include "framework/input/source_files.hpp"
+#include "framework/json/limits.hpp"
+#include "framework/launch/child.hpp"
+namespace emend::host {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A private folder for unpacked copies, where a library may put files of its own beside them.
+class Scratch {
+ public:
+  Scratch() {
+    if (::mkdtemp(path_.data()) == nullptr) throw_errno(path_, "make the folder");
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  std::string copy(Stream& stream) {
+    std::string path = path_ + "/" + std::to_string(++copies_);
+    const File file = File::append(path);
+    std::vector<char> piece(kBlockSize);
+    while (const std::size_t count = stream.read(piece)) file.write_at(0, {piece.data(), count});
+    return path;
+  }
+
+ private:
+  std::string path_ = fs::temp_directory_path() / "emend-XXXXXX";
+  int copies_ = 0;
+};
+
+class Feed {
+ public:
+  Feed(const SourceStep& step, std::span<InputFile> files, FileNames& names, const StopFlag& stop,
+       Fed& fed)
+      : files_(files, {step.plugin->source.takes_from_zip, false}, stop),
+        names_(&names),
+        stop_(&stop),
+        fed_(&fed),
+        name_(names.keep(step.plugin->name)) {}
+
+  emend_string next_file() {
+    stream_ = nullptr;  // The old one is gone even if opening the next fails.
+    stream_ = files_.next();
+    return stream_ != nullptr ? abi_string(*(name_ = names_->keep(stream_->name())))
+                              : emend_string{};
+  }
+
+  Stream& stream() {
+    if (stream_ == nullptr) throw DataError("a source used a file without having opened one");
+    return *stream_;
+  }
+
+  const std::string& path() {
+    Stream& open = stream();
+    if (files_.uncompressed() != nullptr && files_.input().expected_size())
+      return path_ = open.name();
+    return path_ = (scratch_ ? *scratch_ : scratch_.emplace()).copy(open);
+  }
+
+  void leave_to_host() {
+    stream();
+    add_json(files_.input());
+    stream_ = nullptr;
+    files_.skip_input();
+  }
+
+  void run(const Command& command) {
+    File output = File::temporary();
+    const File errors = File::temporary();
+    const int status = run_and_wait(command, {nullptr, &output, &errors}, *stop_);
+    const std::string& program = command.arguments.front();
+    if (status != 0)
+      throw DataError(program + " ended with status " + std::to_string(status) +
+                      last_words(errors));
+    add_json(fed_->program_outputs.emplace_back("the output of " + program, std::move(output)));
+  }
+
+  void emit(std::string_view record, std::uint64_t line) {
+    stop_->throw_if_requested();
+    if (record.size() > kLargestRecord)
+      throw DataError(Place{name_, line}.spelled() + ": " + std::string(kTooLarge));
+    held_.add(record, {name_, line},
+              {flushes_, 0});  // A group for each block's worth keeps the order.
+    if (held_.bytes() >= kBlockSize) flush();
+  }
+
+  void flush() {
+    if (held_.bytes() == 0) return;
+    if (fed_->segments.empty() || fed_->segments.back().json != nullptr)
+      fed_->segments.emplace_back().bytes_before = files_.bytes_read();
+    fed_->segments.back().emitted.accept(held_, 0).perform();
+    held_.clear();
+    ++flushes_;
+  }
+
+ private:
+  void add_json(InputFile& file) {
+    flush();
+    fed_->segments.push_back({{}, &file, files_.bytes_before_input()});
+  }
+
+  static std::string last_words(const File& errors) {
+    const auto size = static_cast<std::uint64_t>(errors.status().st_size);
+    std::string text(std::min<std::uint64_t>(size, 4096), '\0');
+    errors.read_at(size - text.size(), text);
+    text = without_keys(text);
+    text.erase(text.find_last_not_of(" \r\n") + 1);
+    return text.empty() ? "" : ":\n" + text;
+  }
+
+  SourceFiles files_;
+  FileNames* names_;
+  const StopFlag* stop_;
+  Fed* fed_;
+  const std::string* name_;
+  Stream* stream_ = nullptr;
+  std::optional<Scratch> scratch_;
+  std::string path_;
+  HeldRecords held_;
+  std::uint64_t flushes_ = 0;
+};
+
+template <class Work>
+emend_status serve(emend_call* call, Work work) noexcept {
+  return call->serve([&] { work(*static_cast<Feed*>(call->counterpart)); });
+}
+
+constexpr emend_feed kFeed{
+    sizeof(emend_feed),
+    [](emend_call* call, emend_string* name) {
+      return serve(call, [=](Feed& feed) { *name = feed.next_file(); });
+    },
+    [](emend_call* call, std::size_t most, emend_string* bytes) {
+      return serve(call, [=](Feed& feed) { *bytes = abi_string(feed.stream().peek(most)); });
+    },
+    [](emend_call* call, char* buffer, std::size_t capacity, std::size_t* size) {
+      return serve(call, [=](Feed& feed) { *size = feed.stream().read({buffer, capacity}); });
+    },
+    [](emend_call* call, emend_string* path) {
+      return serve(call, [=](Feed& feed) { *path = abi_string(feed.path()); });
+    },
+    [](emend_call* call) { return serve(call, [](Feed& feed) { feed.leave_to_host(); }); },
+    [](emend_call* call, const emend_program* program) {
+      return serve(call, [=](Feed& feed) { feed.run(to_command(program)); });
+    },
+    [](emend_call* call, emend_string record, std::uint64_t line) {
+      return serve(call, [=](Feed& feed) { feed.emit(view(record), line); });
+    }};
+
+}  // namespace
+
+void read_by_plugin(const SourceStep& step, std::span<InputFile> files, FileNames& names,
+                    const StopFlag& stop, Fed& fed) {
+  Feed feed(step, files, names, stop, fed);
+  const Instance instance(step);
+  emend_call call;
+  call.stop = &stop;
+  call.counterpart = &feed;
+  try {
+    instance.invoke(step.plugin->source.read, call, &kFeed);
+  } catch (const PluginFailure& failure) {
+    throw DataError(failure.problem.message);  // It starts with the file and the line.
+  }
+  feed.flush();
+  call.notes.add_to(fed.notes);
+}
+
+}  // namespace emend::host

@@ -1,0 +1,17 @@
+add_library(emend_traces STATIC
+  attachments.cpp
+  exchange.cpp
+  message_reader.cpp
+  parts.cpp
+  ratings.cpp
+  trace.cpp
+  trace_source.cpp
+  turns.cpp)
+target_link_libraries(emend_traces PUBLIC emend_support)
+
+bundled_plugin(source-langfuse langfuse.cpp)
+bundled_plugin(source-langsmith langsmith.cpp)
+bundled_plugin(source-otel otel.cpp otlp_attributes.cpp)
+foreach(name langfuse langsmith otel)
+  target_link_libraries(source-${name} PRIVATE emend_traces)
+endforeach()

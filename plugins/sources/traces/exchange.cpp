@@ -1,0 +1,221 @@
+#include "sources/traces/exchange.hpp"
+
+#include "sources/traces/message_reader.hpp"
+#include "sources/traces/reasons.hpp"
+#include "sources/traces/values.hpp"
+
+namespace emend::traces {
+namespace {
+
+/// A model's own output may be any JSON. An application's holds the reply somewhere within.
+enum class Author : std::uint8_t { kModel, kApplication };
+
+std::uint32_t status_of(Json reason) {
+  if (is_any(reason, {"error", "malformed_function_call"})) return EMEND_TURN_FAILED;
+  return is_any(reason, {"length", "max_tokens", "max_output_tokens", "content_filter", "safety",
+                         "recitation"})
+             ? EMEND_TURN_INTERRUPTED
+             : EMEND_TURN_COMPLETED;
+}
+
+/// The worst finish reason in or around a candidate.
+std::uint32_t status_within(Json candidate) {
+  for (const Json member : candidate) {
+    const std::string_view key = member.key();
+    std::uint32_t status = EMEND_TURN_COMPLETED;
+    if (key == "finish_reason" || key == "finishReason" || key == "stop_reason" || key == "reason")
+      status = status_of(member);
+    if (key == "message" || key == "kwargs" || key == "response_metadata" ||
+        key == "generation_info" || key == "incomplete_details") {
+      status = status_within(member);
+    }
+    if (status != EMEND_TURN_COMPLETED) return status;
+  }
+  return EMEND_TURN_COMPLETED;
+}
+
+/// LangChain logs a batch of one.
+Json without_batch(Json list) {
+  return list.size() == 1 && first_element(list).is_array() ? first_element(list) : list;
+}
+
+bool is_reply(Json value) {
+  return role_of(value) == EMEND_ROLE_ASSISTANT &&
+         first_of(value, {"content", "parts", "tool_calls", "function_call", "refusal", "kwargs",
+                          "message", "data", "call_id", "summary", "additional_kwargs"});
+}
+
+/// Langfuse quotes a trace's own text once more in some exports.
+Json unquoted(Json text, const Call& call) {
+  if (!escaped(text.text()).starts_with("\\\"")) return text;
+  const Json inner = call.parse(call.decode(text.text()));
+  return inner.is_string() ? inner : text;
+}
+
+void read_prompt(Json logged, Author author, MessageReader& reader, const Call& call) {
+  const Json input = decoded(logged, call);
+  if (input.is_object() && !role_of(input)) {
+    const Json config = either(input["config"], input);
+    const Json system =
+        first_of(config, {"system", "system_instruction", "systemInstruction", "instructions"});
+    if (has_content(system)) reader.add_content(EMEND_ROLE_SYSTEM, either(system["parts"], system));
+    reader.add_tools(first_of(config, {"tools", "functions"}));
+    Json inner = first_of(input, {"messages", "contents", "input", "prompt", "prompts"});
+    if (!inner && author == Author::kApplication)
+      inner = first_of(input, {"question", "query", "message", "text"});
+    if (!inner) throw LeftOut{&kUnreadable};
+    if (inner.is_string() && !role_of(first_element(decoded(inner, call))))
+      return reader.add_content(EMEND_ROLE_USER, inner);
+    return read_prompt(inner, author, reader, call);
+  }
+  const Json list = without_batch(input);
+  const Json first = first_element(list);
+  if (input.is_object()) return reader.add_message(input);
+  if (first.is_string() && list.size() == 1) return reader.add_content(EMEND_ROLE_USER, first);
+  if (logged.is_string() && !first["role"] && !first["parts"] && !role_of(first)) {
+    return reader.add_content(EMEND_ROLE_USER,
+                              author == Author::kModel ? logged : unquoted(logged, call));
+  }
+  for (const Json message : list) reader.add_message(message);
+}
+
+class AnswerReader {
+ public:
+  AnswerReader(MessageReader& reader, Author author, const Call& call)
+      : reader_(&reader), author_(author), call_(call) {}
+
+  std::vector<Answer> read(Json logged) && {
+    if (has_content(logged) && !read_known(decoded(logged, call_))) read_other(logged);
+    return std::move(answers_);
+  }
+
+ private:
+  void finish(Json candidate) {
+    const std::vector<const Message*> messages = reader_->take_messages();
+    if (!messages.empty() && messages.back()->role == EMEND_ROLE_ASSISTANT)
+      answers_.push_back({messages.back(), status_within(candidate)});
+  }
+
+  bool read_candidates(Json list) {
+    const Json first = first_element(list);
+    const bool is_candidate =
+        first["message"].is_object() || first["content"]["parts"] ||
+        first_of(first, {"finish_reason", "finishReason", "generation_info"}) ||
+        is_any(first["type"], {"generation", "generationchunk"});
+    if (!is_candidate) return false;
+    for (const Json candidate : list) {
+      if (const Json message = first_of(candidate, {"message", "content"})) {
+        reader_->add_message(message.is_object() ? message : candidate, EMEND_ROLE_ASSISTANT);
+      } else if (candidate["text"]) {
+        reader_->add_content(EMEND_ROLE_ASSISTANT, candidate["text"]);
+      }
+      finish(candidate);
+    }
+    return true;
+  }
+
+  /// A model's messages are alternatives, unless they are the Responses API's items of one reply.
+  /// An application's are its conversation so far.
+  bool read_list(Json list, Json around) {
+    const Json first = first_element(list);
+    if (author_ == Author::kModel ? !is_reply(first) : !role_of(first)) return false;
+    const bool is_one = author_ == Author::kApplication ||
+                        is_any(first["type"], {"message", "reasoning", "function_call"});
+    for (const Json message : list) {
+      reader_->add_message(message, EMEND_ROLE_ASSISTANT);
+      if (!is_one) finish(message);
+    }
+    finish(around);
+    return true;
+  }
+
+  bool read_known(Json output) {
+    if (output.is_array()) return read_list(output, {});
+    const Json message = is_reply(output) ? output : first_of(output, {"content", "output"});
+    if (is_reply(message)) {
+      reader_->add_message(message);
+      finish(output);
+      return true;
+    }
+    return read_candidates(
+               without_batch(first_of(output, {"choices", "candidates", "generations"}))) ||
+           read_list(first_of(output, {"output", "messages"}), output);
+  }
+
+  void read_other(Json logged) {
+    if (author_ == Author::kModel) {
+      answers_.push_back({call_.message(EMEND_ROLE_ASSISTANT, as_text(logged, call_))});
+      return;
+    }
+    const Json value = decoded(logged, call_);
+    const Json text = value.is_string() ? unquoted(value, call_)
+                                        : first_of(value, {"output", "answer", "response", "reply",
+                                                           "result", "text", "content"});
+    if (text.is_string()) answers_.push_back({call_.message(EMEND_ROLE_ASSISTANT, text.text())});
+  }
+
+  MessageReader* reader_;
+  Author author_;
+  Call call_;
+  std::vector<Answer> answers_;
+};
+
+}  // namespace
+
+Exchange read_exchange(const Span& span, const Call& call) {
+  if (!has_content(span.input)) throw LeftOut{&kNoContent};
+  const Author author = span.is_call ? Author::kModel : Author::kApplication;
+  MessageReader reader(call);
+  if (has_content(span.system)) {
+    const Json parts = decoded(span.system, call);
+    reader.add_content(EMEND_ROLE_SYSTEM, first_element(parts)["type"] ? parts : span.system);
+  }
+  read_prompt(span.input, author, reader, call);
+  if (reader.tools().empty()) reader.add_tools(span.tools);
+
+  Exchange exchange{span.trace,
+                    present(span.id) ? span.id : span.trace,
+                    span.model,
+                    span.start,
+                    reader.take_messages(),
+                    reader.tools(),
+                    {},
+                    {}};
+  auto& prompt = exchange.prompt;
+  if (prompt.empty()) throw LeftOut{&kNoContent};
+  if (span.system && prompt.size() > 1 && is_instruction(*prompt[1]) &&
+      prompt[0]->text == prompt[1]->text) {
+    prompt.erase(prompt.begin());
+  }
+
+  exchange.answers = AnswerReader(reader, author, call).read(span.output);
+  const bool is_broken =
+      span.progress == Progress::kFailed || span.progress == Progress::kUnfinished;
+  if (exchange.answers.empty() && !is_broken) throw LeftOut{&kNoContent};
+  if (exchange.answers.empty()) exchange.answers.emplace_back();
+  auto reason = span.finish_reasons.begin();
+  for (Answer& answer : exchange.answers) {
+    if (reason != span.finish_reasons.end()) {
+      answer.status = std::max(answer.status, status_of(*reason));
+      ++reason;
+    }
+    if (span.progress == Progress::kUnfinished) answer.status = EMEND_TURN_INTERRUPTED;
+    if (span.progress == Progress::kFailed) answer.status = EMEND_TURN_FAILED;
+  }
+  return exchange;
+}
+
+const Message* read_lone_reply(Json value, const Message* original, const Call& call) {
+  const std::string_view text = original != nullptr ? escaped(original->text) : "";
+  const bool is_json = text.starts_with('{') || text.starts_with('[');
+  try {
+    MessageReader reader(call);
+    const std::vector<Answer> answers =
+        AnswerReader(reader, is_json ? Author::kModel : Author::kApplication, call).read(value);
+    return answers.size() == 1 ? answers.front().message : nullptr;
+  } catch (const LeftOut&) {
+    return nullptr;
+  }
+}
+
+}  // namespace emend::traces

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sources/traces/parts.hpp"
+
+/// The schema of the option, as a member of `properties`.
+#define EMEND_RATINGS_OPTION                                                                                        \
+  R"("ratings": {"type": "object",)"                                                                                \
+  R"("description": "The scores that people gave, by name, each with its positive and negative value or values.",)" \
+  R"("additionalProperties": {"type": "object", "additionalProperties": false, "properties": {)"                    \
+  R"("positive": {"type": ["number", "boolean", "string", "array"]},)"                                              \
+  R"("negative": {"type": ["number", "boolean", "string", "array"]}}}})"
+
+namespace emend::traces {
+
+/// Which scores are people's ratings, and which way they point.
+class Ratings {
+ public:
+  explicit Ratings(Json option);
+
+  [[nodiscard]] bool lists(Text name) const { return bool(option_[escaped(name)]); }
+  /// An EMEND_RATING_*.
+  [[nodiscard]] std::uint32_t rate(const Score& score) const;
+
+ private:
+  Json option_;
+};
+
+}  // namespace emend::traces

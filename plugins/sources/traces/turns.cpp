@@ -1,0 +1,189 @@
+#include "sources/traces/turns.hpp"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "emend/json_builder.hpp"
+#include "sources/traces/reasons.hpp"
+#include "sources/traces/values.hpp"
+#include "support/content_id.hpp"
+#include "support/session_builder.hpp"
+
+namespace emend::traces {
+namespace {
+
+using Messages = std::vector<const Message*>;
+
+bool is_user(const Message* message) { return message->role == EMEND_ROLE_USER; }
+
+/// Instructions may change from call to call, and arguments are often spelled anew when they are
+/// sent back, so neither tells conversations apart.
+void extend(support::ContentId& history, const Message& message) {
+  if (is_instruction(message)) return;
+  Message without_calls = message;
+  without_calls.tool_calls = {};
+  history.add(without_calls);
+  for (const ToolCall& asked : message.tool_calls) history.add(asked.id).add(asked.name);
+}
+
+const emend_json* describe_tools(const std::vector<Json>& tools, const Call& call) {
+  JsonBuilder json;
+  json.open_array();
+  for (const Json tool : tools) {
+    const Json schema = first_of(
+        tool, {"parameters", "input_schema", "parameters_json_schema", "parametersJsonSchema"});
+    json.open_object().text("type", verbatim("function")).open_object("function");
+    json.json("name", tool["name"]).text("description", word(tool["description"]));
+    json.json("parameters", decoded(schema, call)).json("strict", either(tool["strict"], {}));
+    json.close().close();
+  }
+  return json.close().finish(call);
+}
+
+class Conversation {
+ public:
+  explicit Conversation(const Call& call) : call_(call) {}
+
+  /// In order of time. The exchange must outlive this.
+  void add(Exchange& exchange) {
+    if (!restore_history(exchange)) {
+      call_.count(kNoHistory);
+      if (!exchange.feedback.empty())
+        call_.count(support::kUnmatchedFeedback, exchange.feedback.size());
+      return;
+    }
+    support::ContentId history;
+    const std::optional<std::size_t> continued = follow(exchange.prompt, history);
+    for (std::size_t i = 0; i < exchange.answers.size(); ++i) {
+      const Answer& answer = exchange.answers[i];
+      replies_.push_back({&exchange, answer, unique_id(exchange, i), continued});
+      if (answer.status != EMEND_TURN_COMPLETED) continue;
+      support::ContentId whole = history;
+      extend(whole, *answer.message);
+      by_history_[escaped(whole.text(call_))] = replies_.size() - 1;
+      for (const ToolCall& asked : answer.message->tool_calls)
+        by_tool_call_[escaped(asked.id)] = replies_.size() - 1;
+    }
+  }
+
+  emend_turn_list finish() {
+    std::vector<Turn> turns;
+    for (Reply& reply : replies_) {
+      if (reply.continued && replies_[*reply.continued].is_step)
+        reply.continued = replies_[*reply.continued].continued;
+      if (!reply.is_step) turns.push_back(make_turn(reply));
+    }
+    return {call_.copy(turns).data(), turns.size()};
+  }
+
+ private:
+  struct Reply {
+    const Exchange* exchange;
+    Answer answer;
+    Text id;
+    std::optional<std::size_t> continued;
+    bool is_step = false;
+  };
+
+  /// Some producers log only what is new, or leave the model's calls out of the next input.
+  bool restore_history(Exchange& exchange) {
+    std::unordered_set<std::string_view> asked_for;
+    Messages whole;
+    whole.reserve(exchange.prompt.size());
+    const auto append = [&](const Message* message) {
+      whole.push_back(message);
+      for (const ToolCall& asked : message->tool_calls) asked_for.insert(escaped(asked.id));
+    };
+    for (const Message* message : exchange.prompt) {
+      const std::string_view id = escaped(message->tool_call_id);
+      if (message->role == EMEND_ROLE_TOOL && !asked_for.contains(id)) {
+        const auto found = by_tool_call_.find(id);
+        if (found == by_tool_call_.end()) return false;
+        const Reply& earlier = replies_[found->second];
+        if (std::ranges::all_of(whole, [](const Message* m) { return is_instruction(*m); })) {
+          const bool has_instructions = !whole.empty();
+          for (const Message* before : earlier.exchange->prompt) {
+            if (!has_instructions || !is_instruction(*before)) append(before);
+          }
+        }
+        append(earlier.answer.message);
+      }
+      append(message);
+    }
+    if (whole.size() > exchange.prompt.size()) call_.count(kRestored);
+    exchange.prompt = std::move(whole);
+    return true;
+  }
+
+  /// The latest reply that the prompt goes on from.
+  std::optional<std::size_t> follow(const Messages& prompt, support::ContentId& history) {
+    std::optional<std::size_t> continued;
+    for (const Message* message : prompt) {
+      extend(history, *message);
+      if (message->role != EMEND_ROLE_ASSISTANT) continue;
+      const auto found = by_history_.find(escaped(history.text(call_)));
+      if (found == by_history_.end()) continue;
+      continued = found->second;
+      Reply& earlier = replies_[found->second];
+      earlier.is_step = message->tool_calls.size > 0 && earlier.exchange->feedback.empty();
+    }
+    return continued;
+  }
+
+  /// A span's id need only be unique in its trace.
+  Text unique_id(const Exchange& exchange, std::size_t candidate) {
+    Text id = exchange.id;
+    if (candidate > 0)
+      id = call_.keep(std::string(escaped(id)) + "#" + std::to_string(candidate + 1));
+    if (ids_.insert(escaped(id)).second) return id;
+    return call_.keep(std::string(escaped(exchange.trace)) + "/" + std::string(escaped(id)));
+  }
+
+  [[nodiscard]] Turn make_turn(const Reply& reply) const {
+    const Exchange& exchange = *reply.exchange;
+    const std::span<const Message*> prompt = call_.copy(exchange.prompt);
+    const auto after_input = static_cast<std::size_t>(
+        prompt.rend() - std::find_if(prompt.rbegin(), prompt.rend(), is_user));
+    Turn turn{};
+    turn.id = reply.id;
+    turn.parent_id = reply.continued ? replies_[*reply.continued].id : verbatim("");
+    turn.at = exchange.at;
+    turn.status = reply.answer.status;
+    turn.has_context = 1;
+    turn.context = {prompt.data(), after_input > 0 ? after_input - 1 : prompt.size()};
+    if (after_input > 0) {
+      turn.input = prompt[after_input - 1];
+      turn.steps = {prompt.data() + after_input, prompt.size() - after_input};
+    }
+    turn.tools = describe_tools(exchange.tools, call_);
+    turn.reply = reply.answer.message;
+    turn.feedback = {call_.copy(exchange.feedback).data(), exchange.feedback.size()};
+    turn.trace_ids = {call_.make(exchange.trace), 1};
+    if (present(exchange.model))
+      turn.model =
+          JsonBuilder().open_object().text("modelId", exchange.model).close().finish(call_);
+    return turn;
+  }
+
+  Call call_;
+  std::vector<Reply> replies_;
+  std::unordered_map<std::string_view, std::size_t> by_history_;
+  std::unordered_map<std::string_view, std::size_t> by_tool_call_;
+  std::unordered_set<std::string_view> ids_;
+};
+
+}  // namespace
+
+emend_turn_list make_turns(std::vector<Exchange> exchanges, const Call& call) {
+  std::ranges::stable_sort(exchanges, {}, [](const Exchange& exchange) {
+    return std::pair(exchange.at.microseconds, exchange.prompt.size());
+  });
+  Conversation conversation(call);
+  for (Exchange& exchange : exchanges) conversation.add(exchange);
+  return conversation.finish();
+}
+
+}  // namespace emend::traces

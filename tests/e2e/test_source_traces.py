@@ -1,0 +1,328 @@
+"""What the three tracing sources share, seen through one of them."""
+
+import json
+
+import pytest
+from harness import BAD_USAGE
+from records import IMAGE, assistant, call, calling, outputs, part, result, system, tool, user
+from traces import THUMBS, advice, approved, every_turn, generation, said, score
+
+USE = "langfuse"
+ASKED = calling(call('{"q":1}'))
+ROUNDS = [
+    generation([user("Q")], ASKED, "g1", 0),
+    generation([user("Q"), ASKED, result("R")], "A", "g2", 2),
+]
+
+
+def test_traces_of_a_session_join_in_order_of_time(emend):
+    second = generation([user("Q"), assistant("A"), user("Q2")], "A2", "g2", 5, "t2", sessionId="s")
+    read = every_turn(emend, USE, [second, generation([user("Q")], "A", "g1", sessionId="s")])
+    assert read.ids == ["s:g1", "s:g2"]
+    assert read.texts == [["Q", "A"], ["Q", "A", "Q2", "A2"]]
+    assert read.rows[1]["source"]["traceIds"] == ["t2"]
+
+
+def test_traces_without_a_session_stand_alone(emend):
+    log = [generation("Q", "A", trace="t1"), generation("Q", "B", trace="t2")]
+    assert every_turn(emend, USE, log).ids == ["t1:g", "t2:g"]
+
+
+def test_one_span_id_may_serve_two_traces_of_a_session(emend):
+    log = [generation("Q", "A", trace=trace, sessionId="s") for trace in ["t1", "t2"]]
+    assert every_turn(emend, USE, log).ids == ["s:g", "s:t2/g"]
+
+
+def test_the_context_is_what_was_sent_and_not_the_session_so_far(emend):
+    log = [
+        generation([system("S"), user("Q")], "A", "g1", 0),
+        generation([system("Summary"), user("Q2")], "A2", "g2", 1),
+        generation([user("Q3")], "A3", "g3", 2),
+    ]
+    expected = [["S", "Q", "A"], ["Summary", "Q2", "A2"], ["Q3", "A3"]]
+    assert every_turn(emend, USE, log).texts == expected
+
+
+def test_tool_rounds_fold_into_one_turn(emend):
+    read = approved(emend, USE, [*ROUNDS, score()])
+    assert read.report["turns"] == 1
+    assert read.chats == [[user("Q"), ASKED, result("R"), assistant("A")]]
+
+
+def test_a_tool_call_with_its_own_rating_stays_a_turn(emend):
+    read = approved(emend, USE, [*ROUNDS, score(observationId="g1")])
+    assert read.report["turns"] == 2
+    assert read.chats == [[user("Q"), ASKED]]
+
+
+@pytest.mark.parametrize("logged", [[result("R")], [user("Q"), result("R")]])
+def test_history_that_was_not_logged_again_is_restored(emend, logged):
+    read = every_turn(emend, USE, [ROUNDS[0], generation(logged, "A", "g2", 2)])
+    assert read.chats == [[user("Q"), ASKED, result("R"), assistant("A")]]
+    assert read.notes == {"call_history_restored": 1}
+
+
+def test_a_result_of_no_known_call_makes_no_turn(emend):
+    read = approved(emend, USE, [generation([result("R")], "A"), score()])
+    assert read.notes == {"call_without_history": 1, "unmatched_feedback": 1}
+
+
+def test_a_trace_score_rates_only_the_last_reply(emend):
+    log = [generation("Q", "late", "g2", 3), generation("Q", "early", "g1", 0), score()]
+    assert approved(emend, USE, log).texts == [["Q", "late"]]
+
+
+def test_a_trace_score_passes_over_a_side_call_that_follows_the_reply(emend):
+    root = generation("Q", {"answer": "A"}, "root", type="SPAN")
+    log = [root, generation("Q", "A", "g1", 1), generation("Name it", "Title", "g2", 3), score()]
+    assert approved(emend, USE, log).texts == [["Q", "A"]]
+
+
+def test_a_score_does_not_move_to_an_earlier_reply_when_the_last_has_no_content(emend):
+    log = [generation("Q", "A", "g1"), generation(None, None, "g2", 3), score()]
+    read = approved(emend, USE, log)
+    assert read.rows == []
+    assert read.notes == {"call_without_content": 1, "unmatched_feedback": 1}
+
+
+def test_a_call_recorded_by_two_layers_is_one_turn(emend):
+    inner = generation("Q", "A", "inner", 1, parentObservationId="outer")
+    read = approved(
+        emend, USE, [generation("Q", "A", "outer"), inner, score(observationId="outer")]
+    )
+    assert (read.report["turns"], read.ids) == (1, ["t:inner"])
+
+
+def test_the_root_is_read_only_for_want_of_a_call(emend):
+    root = generation({"question": "Q"}, {"answer": "A"}, "root", type="SPAN")
+    read = approved(emend, USE, [root, score()])
+    assert (read.texts, read.notes) == ([["Q", "A"]], {"trace_read_from_root": 1})
+    assert every_turn(emend, USE, [root, generation("Q2", "A2")]).texts == [["Q2", "A2"]]
+
+
+def test_a_cycle_of_parents_is_bad_input(emend):
+    log = [generation("Q", x, x, parentObservationId=y) for x, y in ["ab", "ba"]]
+    assert "its parents lead into a cycle" in emend.error(log, source={"use": USE})
+
+
+def test_a_models_score_never_approves_even_if_listed(emend):
+    read = approved(emend, USE, [generation("Q", "A"), score(source="EVAL")])
+    assert (read.rows, read.notes) == ([], {"score_by_model": 1})
+
+
+def test_unlisted_and_unmatched_scores_are_counted(emend):
+    log = [generation("Q", "A"), score(name="other"), score(trace="x"), score(observationId="x")]
+    read = approved(emend, USE, log)
+    assert (read.rows, read.notes) == ([], {"score_unlisted": 1, "unmatched_feedback": 2})
+
+
+@pytest.mark.parametrize(
+    ("rule", "value", "approves"),
+    [
+        ({"positive": 0, "negative": 1}, 0, True),
+        ({"positive": 0, "negative": 1}, 1, False),
+        ({"positive": [4, 5], "negative": [1, 2]}, 5.0, True),
+        ({"positive": [4, 5], "negative": [1, 2]}, 3, False),
+        ({"positive": True}, 1, True),
+        ({"positive": 0}, None, False),
+    ],
+)
+def test_the_pipeline_says_which_way_a_score_points(emend, rule, value, approves):
+    read = approved(emend, USE, [generation("Q", "A"), score(value)], ratings={"thumbs": rule})
+    assert len(read.rows) == approves
+
+
+def test_a_value_cannot_point_both_ways(emend):
+    source = {"use": USE, "ratings": {"thumbs": {"positive": [1, 2], "negative": 2}}}
+    error = emend.error([score()], source=source, status=BAD_USAGE)
+    assert "cannot be both positive and negative" in error
+
+
+def test_scores_join_from_another_file(emend):
+    emend.write("scores.jsonl", [score(0)])
+    source = {"use": USE, "ratings": THUMBS, "path": ["scores.jsonl", "log.jsonl"]}
+    sets = emend.sets([generation("Q", "A", sessionId="s")], source, negative=True)
+    assert outputs(sets.eval) == [(None, "A")]
+
+
+def test_init_names_the_scores_it_saw(emend):
+    scores = [score(name="stars"), score(name="toxicity", source="EVAL")]
+    text = advice(emend, [generation("Q", "A"), *scores])
+    assert 'Scores seen: "stars".' in text
+    assert 'Scores by models, which never count: "toxicity".' in text
+
+
+@pytest.mark.parametrize("use", ["langfuse", "langsmith", "otel"])
+def test_a_file_of_another_kind_is_an_error(emend, use):
+    assert "log.jsonl:1: is not " in emend.error([{"id": "s", "turns": []}], source={"use": use})
+
+
+def langchain(kind, **fields):
+    return {"lc": 1, "type": "constructor", "id": ["langchain", kind], "kwargs": fields}
+
+
+SCHEMA = {"type": "object"}
+SHAPES = {
+    "openai": (
+        {"messages": [system("S"), user("Q"), ASKED, result("R")], "tools": [tool("find")]},
+        {"choices": [{"message": assistant("A"), "finish_reason": "stop"}]},
+    ),
+    "responses": (
+        {
+            "instructions": "S",
+            "input": [
+                user([{"type": "input_text", "text": "Q"}]),
+                {"type": "function_call", "call_id": "c1", "name": "find", "arguments": '{"q":1}'},
+                {"type": "function_call_output", "call_id": "c1", "output": "R"},
+            ],
+            "tools": [{"type": "function", "name": "find", "parameters": SCHEMA}],
+        },
+        {
+            "output": [
+                {"type": "reasoning", "summary": []},
+                assistant([{"type": "output_text", "text": "A"}], type="message"),
+            ]
+        },
+    ),
+    "anthropic": (
+        {
+            "system": [part("S")],
+            "messages": [
+                user("Q"),
+                assistant([{"type": "tool_use", "id": "c1", "name": "find", "input": {"q": 1}}]),
+                user([{"type": "tool_result", "tool_use_id": "c1", "content": [part("R")]}]),
+            ],
+            "tools": [{"name": "find", "input_schema": SCHEMA}],
+        },
+        assistant([part("A")], type="message", stop_reason="end_turn"),
+    ),
+    "gemini": (
+        {
+            "systemInstruction": {"parts": [{"text": "S"}]},
+            "contents": [
+                {"parts": [{"text": "Q"}]},
+                {
+                    "role": "model",
+                    "parts": [{"functionCall": {"id": "c1", "name": "find", "args": {"q": 1}}}],
+                },
+                {"role": "user", "parts": [{"functionResponse": {"id": "c1", "response": "R"}}]},
+            ],
+            "tools": [{"functionDeclarations": [{"name": "find", "parameters": SCHEMA}]}],
+        },
+        {"candidates": [{"content": {"role": "model", "parts": [{"text": "A"}]}}]},
+    ),
+    "langchain": (
+        {
+            "messages": [
+                [
+                    langchain("SystemMessage", content="S"),
+                    {"type": "human", "content": "Q"},
+                    langchain(
+                        "AIMessage",
+                        content="",
+                        tool_calls=[{"id": "c1", "name": "find", "args": {"q": 1}}],
+                        additional_kwargs={"tool_calls": ASKED["tool_calls"]},
+                    ),
+                    langchain("ToolMessage", content="R", tool_call_id="c1"),
+                    {"role": "tool", "content": tool("find")},
+                ]
+            ]
+        },
+        {"generations": [[{"text": "A", "message": langchain("AIMessage", content="A")}]]},
+    ),
+    "opentelemetry": (
+        {
+            "messages": [
+                said("system", "S"),
+                said("user", "Q"),
+                {
+                    "role": "assistant",
+                    "parts": [
+                        {"type": "tool_call", "id": "c1", "name": "find", "arguments": {"q": 1}}
+                    ],
+                },
+                {
+                    "role": "tool",
+                    "parts": [{"type": "tool_call_response", "id": "c1", "response": "R"}],
+                },
+            ],
+            "tools": [tool("find")],
+        },
+        [said("assistant", "A")],
+    ),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("layers", [0, 1, 2])
+def test_every_shape_of_messages_reads_alike(emend, shape, layers):
+    input, output = SHAPES[shape]
+    for _ in range(layers):
+        input, output = json.dumps(input), json.dumps(output)
+    read = every_turn(emend, USE, [generation(input, output)])
+    assert read.chats == [[system("S"), user("Q"), ASKED, result("R"), assistant("A")]]
+    assert read.rows[0]["input"]["tools"] == [tool("find")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['{"answer": "4"}', '{"content": "x"}', '{"role": "admin"}', "[1, 2]", '"quoted"', "{open"],
+)
+def test_a_reply_that_is_itself_json_is_kept_as_written(emend, text):
+    assert every_turn(emend, USE, [generation([user(text)], text)]).texts == [[text, text]]
+
+
+def test_calls_without_ids_are_matched_to_their_results_by_name(emend):
+    asked = {"role": "model", "parts": [{"function_call": {"name": name}} for name in "ab"]}
+    told = {"parts": [{"function_response": {"name": name, "response": name}} for name in "ba"]}
+    log = [generation([user("Q")], asked, "g1"), generation([user("Q"), asked, told], "A", "g2", 1)]
+    [chat] = every_turn(emend, USE, log).chats
+    assert chat[2:4] == [result("b", "call_2"), result("a", "call_1")]
+
+
+def test_reasoning_is_not_reply_text(emend):
+    reply = assistant([{"type": "thinking", "thinking": "Hm."}, part("A"), {"type": "novel"}])
+    read = every_turn(emend, USE, [generation("Q", reply)])
+    assert read.chats[0][-1] == assistant("A", reasoning="Hm.")
+    assert read.notes == {"reply_part_unknown": 1}
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        IMAGE,
+        {"type": "image", "source": {"media_type": "image/png", "data": "AAAA"}},
+        {"inlineData": {"mimeType": "image/png", "data": "AAAA"}},
+        {"type": "blob", "modality": "image", "mime_type": "image/png", "content": "AAAA"},
+    ],
+)
+def test_images_stay_with_the_question(emend, image):
+    read = every_turn(emend, USE, [generation([user([part("Q"), image])], "A")])
+    assert read.texts == [[[part("Q"), IMAGE], "A"]]
+
+
+@pytest.mark.parametrize(
+    ("input", "note"),
+    [
+        ([user([part("Q"), {"type": "document"}])], "call_with_attachment"),
+        ([{"role": "narrator", "content": "Q"}], "call_unreadable"),
+        ({"args": [1]}, "call_unreadable"),
+        ([], "call_without_content"),
+    ],
+)
+def test_a_call_that_cannot_be_carried_over_is_counted(emend, input, note):
+    read = every_turn(emend, USE, [generation(input, "A")])
+    assert (read.rows, read.notes) == ([], {note: 1})
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        {"choices": [{"message": assistant("A"), "finish_reason": "length"}]},
+        assistant("A", stop_reason="max_tokens"),
+        {"content": {"role": "model", "parts": [{"text": "A"}]}, "finish_reason": "SAFETY"},
+    ],
+)
+def test_a_reply_that_was_cut_off_is_no_target(emend, output):
+    read = approved(emend, USE, [generation("Q", output), score()])
+    assert (read.report["turns"], read.rows) == (1, [])

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+
 from records import outputs, user
 from traces import THUMBS, advice, approved, at, every_turn, generation, roles, sample, score
 
@@ -125,7 +126,7 @@ def test_a_media_token_is_not_text(emend):
     [
         ("google-adk", ["system", "user"], 2, "Hello Langfuse"),
         ("langgraph", ["user", "user"], 2, "The search for"),
-        ("microsoft-agent", ["user"], 3, "Current conditions in Tokyo"),
+        ("microsoft-agent", ["system", "user"], 3, "Current conditions in Tokyo"),
     ],
 )
 def test_real_downloads(emend, name, opening, scores, reply):

@@ -1,4 +1,5 @@
 import pytest
+
 from records import assistant, outputs, user
 from traces import THUMBS, advice, approved, at, every_turn, roles, sample
 

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+
 from records import assistant, call, calling, result, system, user
 from traces import advice, approved, every_turn, roles, said, sample
 

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from harness import BAD_USAGE
 from records import IMAGE, assistant, call, calling, outputs, part, result, system, tool, user
 from traces import THUMBS, advice, approved, every_turn, generation, said, score
@@ -60,6 +61,23 @@ def test_history_that_was_not_logged_again_is_restored(emend, logged):
     read = every_turn(emend, USE, [ROUNDS[0], generation(logged, "A", "g2", 2)])
     assert read.chats == [[user("Q"), ASKED, result("R"), assistant("A")]]
     assert read.notes == {"call_history_restored": 1}
+
+
+def test_a_long_run_of_calls_that_log_only_results_is_one_turn(emend):
+    log = [generation([system("S"), user("Q")], calling(call(id="0")), "g0")]
+    for n in range(1, 20_000):
+        log.append(generation([result("R", str(n - 1))], calling(call(id=str(n))), f"g{n}", 1))
+    [chat] = every_turn(emend, USE, log).chats
+    assert (len(chat), chat[0], chat[-2]) == (40_001, system("S"), result("R", "19998"))
+
+
+def test_an_agents_instructions_reach_its_answer_but_not_its_side_calls(emend):
+    log = [
+        generation([system("S"), user("Q")], "A", "agent", type="AGENT"),
+        generation("Q", "A", "g1", 1, parentObservationId="agent"),
+        generation("Name it", "Title", "g2", 2, parentObservationId="agent"),
+    ]
+    assert every_turn(emend, USE, log).texts == [["S", "Q", "A"], ["Name it", "Title"]]
 
 
 def test_a_result_of_no_known_call_makes_no_turn(emend):

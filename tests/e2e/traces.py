@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 import pytest
+
 from harness import ROOT
 
 THUMBS = {"thumbs": {"positive": 1, "negative": 0}}

@@ -14,6 +14,8 @@ inline constexpr Reason kNoHistory{"call_without_history",
                                    "model calls left out: a tool result answers no recorded call"};
 inline constexpr Reason kRestored{"call_history_restored",
                                   "model calls whose input was completed from an earlier call"};
+inline constexpr Reason kInherited{"call_system_inherited",
+                                   "model calls that took the system prompt of their agent"};
 inline constexpr Reason kUnknownPart{"reply_part_unknown",
                                      "parts of replies left out: not text, reasoning or a call"};
 inline constexpr Reason kStrayMessage{"message_without_span",

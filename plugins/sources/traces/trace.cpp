@@ -23,6 +23,11 @@ const Message* reply_of(const std::optional<Exchange>& exchange) {
   return exchange ? exchange->answers.front().message : nullptr;
 }
 
+const Message* input_of(const Messages& prompt) {
+  const std::size_t count = count_through_input(prompt);
+  return count > 0 ? prompt[count - 1] : nullptr;
+}
+
 bool is_same(const Message* a, const Message* b) {
   return a != nullptr && b != nullptr && a->text == b->text &&
          std::ranges::equal(a->tool_calls, b->tool_calls, {}, &ToolCall::id, &ToolCall::id);
@@ -68,11 +73,27 @@ void Trace::read(Node& node) {
   }
 }
 
+/// Some agents log their instructions on their own span alone. A call below it that answers the
+/// same words of the user was sent them too.
+void Trace::inherit_instructions(Node& call) {
+  Node* agent = call.parent;
+  if (!call.exchange || agent == nullptr || agent->span.is_call || !agent->span.input) return;
+  Messages& prompt = call.exchange->prompt;
+  if (is_instruction(*prompt.front())) return;
+  if (!agent->exchange && agent->left_out == nullptr) read(*agent);
+  if (!agent->exchange) return;
+  const Messages& given = agent->exchange->prompt;
+  if (!is_instruction(*given.front()) || !is_same(input_of(given), input_of(prompt))) return;
+  prompt.insert(prompt.begin(), given.begin(), after_instructions(given));
+  call_.count(kInherited);
+}
+
 void Trace::read_calls() {
   for (Node& node : nodes_) {
     node.parent = find(node.span.parent);
     if (!node.span.is_call) continue;
     read(node);
+    inherit_instructions(node);
     calls_.push_back(&node);
   }
   std::ranges::stable_sort(calls_, {}, [](const Node* node) {

@@ -38,6 +38,7 @@ class Trace {
 
   [[nodiscard]] Node* find(Text id);
   void read(Node& node);
+  void inherit_instructions(Node& call);
   void read_calls();
   void read_root();
   void merge_wrapped_calls();

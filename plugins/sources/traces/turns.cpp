@@ -1,5 +1,6 @@
 #include "sources/traces/turns.hpp"
 
+#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,10 +15,6 @@
 
 namespace emend::traces {
 namespace {
-
-using Messages = std::vector<const Message*>;
-
-bool is_user(const Message* message) { return message->role == EMEND_ROLE_USER; }
 
 /// Instructions may change from call to call, and arguments are often spelled anew when they are
 /// sent back, so neither tells conversations apart.
@@ -49,19 +46,22 @@ class Conversation {
 
   /// In order of time. The exchange must outlive this.
   void add(Exchange& exchange) {
-    if (!restore_history(exchange)) {
+    const std::optional<std::size_t> base = unlogged_base(exchange.prompt);
+    if (!restore_calls(exchange, base)) {
       call_.count(kNoHistory);
       if (!exchange.feedback.empty())
         call_.count(support::kUnmatchedFeedback, exchange.feedback.size());
       return;
     }
-    support::ContentId history;
-    const std::optional<std::size_t> continued = follow(exchange.prompt, history);
+    support::ContentId history = base ? replies_[*base].history : support::ContentId();
+    if (base) go_on_from(replies_[*base]);
+    std::optional<std::size_t> continued = follow(exchange.prompt, history);
+    if (!continued) continued = base;
     for (std::size_t i = 0; i < exchange.answers.size(); ++i) {
       const Answer& answer = exchange.answers[i];
-      replies_.push_back({&exchange, answer, unique_id(exchange, i), continued});
+      replies_.push_back({&exchange, answer, unique_id(exchange, i), continued, base, history});
       if (answer.status != EMEND_TURN_COMPLETED) continue;
-      support::ContentId whole = history;
+      support::ContentId& whole = replies_.back().history;
       extend(whole, *answer.message);
       by_history_[escaped(whole.text(call_))] = replies_.size() - 1;
       for (const ToolCall& asked : answer.message->tool_calls)
@@ -85,37 +85,62 @@ class Conversation {
     Answer answer;
     Text id;
     std::optional<std::size_t> continued;
+    std::optional<std::size_t> base;  // The reply that the logged prompt only adds to.
+    support::ContentId history;
     bool is_step = false;
   };
 
-  /// Some producers log only what is new, or leave the model's calls out of the next input.
-  bool restore_history(Exchange& exchange) {
+  static void go_on_from(Reply& earlier) {
+    earlier.is_step =
+        earlier.answer.message->tool_calls.size > 0 && earlier.exchange->feedback.empty();
+  }
+
+  /// Some producers log only what is new, so that a prompt opens with a tool's result.
+  [[nodiscard]] std::optional<std::size_t> unlogged_base(const Messages& prompt) const {
+    const auto first = after_instructions(prompt);
+    if (first == prompt.end() || (*first)->role != EMEND_ROLE_TOOL) return std::nullopt;
+    const auto found = by_tool_call_.find(escaped((*first)->tool_call_id));
+    return found != by_tool_call_.end() ? std::optional(found->second) : std::nullopt;
+  }
+
+  /// Others leave out the model's calls. False if a result answers no call at all.
+  bool restore_calls(Exchange& exchange, std::optional<std::size_t> base) {
     std::unordered_set<std::string_view> asked_for;
+    const auto note_calls = [&asked_for](const Message* message) {
+      for (const ToolCall& asked : message->tool_calls) asked_for.insert(escaped(asked.id));
+      return message;
+    };
+    if (base) note_calls(replies_[*base].answer.message);
     Messages whole;
     whole.reserve(exchange.prompt.size());
-    const auto append = [&](const Message* message) {
-      whole.push_back(message);
-      for (const ToolCall& asked : message->tool_calls) asked_for.insert(escaped(asked.id));
-    };
     for (const Message* message : exchange.prompt) {
       const std::string_view id = escaped(message->tool_call_id);
       if (message->role == EMEND_ROLE_TOOL && !asked_for.contains(id)) {
         const auto found = by_tool_call_.find(id);
         if (found == by_tool_call_.end()) return false;
-        const Reply& earlier = replies_[found->second];
-        if (std::ranges::all_of(whole, [](const Message* m) { return is_instruction(*m); })) {
-          const bool has_instructions = !whole.empty();
-          for (const Message* before : earlier.exchange->prompt) {
-            if (!has_instructions || !is_instruction(*before)) append(before);
-          }
-        }
-        append(earlier.answer.message);
+        whole.push_back(note_calls(replies_[found->second].answer.message));
       }
-      append(message);
+      whole.push_back(note_calls(message));
     }
-    if (whole.size() > exchange.prompt.size()) call_.count(kRestored);
+    if (base || whole.size() > exchange.prompt.size()) call_.count(kRestored);
     exchange.prompt = std::move(whole);
     return true;
+  }
+
+  /// With all that its bases add, under the latest instructions.
+  [[nodiscard]] Messages whole_prompt(const Reply& last) const {
+    Messages instructions;
+    Messages backwards;
+    for (const Reply* reply = &last; reply != nullptr;
+         reply = reply->base ? &replies_[*reply->base] : nullptr) {
+      const Messages& prompt = reply->exchange->prompt;
+      const auto body = after_instructions(prompt);
+      if (instructions.empty()) instructions.assign(prompt.begin(), body);
+      if (reply != &last) backwards.push_back(reply->answer.message);
+      backwards.insert(backwards.end(), prompt.rbegin(), std::make_reverse_iterator(body));
+    }
+    instructions.insert(instructions.end(), backwards.rbegin(), backwards.rend());
+    return instructions;
   }
 
   /// The latest reply that the prompt goes on from.
@@ -127,8 +152,7 @@ class Conversation {
       const auto found = by_history_.find(escaped(history.text(call_)));
       if (found == by_history_.end()) continue;
       continued = found->second;
-      Reply& earlier = replies_[found->second];
-      earlier.is_step = message->tool_calls.size > 0 && earlier.exchange->feedback.empty();
+      go_on_from(replies_[found->second]);
     }
     return continued;
   }
@@ -144,9 +168,8 @@ class Conversation {
 
   [[nodiscard]] Turn make_turn(const Reply& reply) const {
     const Exchange& exchange = *reply.exchange;
-    const std::span<const Message*> prompt = call_.copy(exchange.prompt);
-    const auto after_input = static_cast<std::size_t>(
-        prompt.rend() - std::find_if(prompt.rbegin(), prompt.rend(), is_user));
+    const std::span<const Message*> prompt = call_.copy(whole_prompt(reply));
+    const std::size_t after_input = count_through_input(prompt);
     Turn turn{};
     turn.id = reply.id;
     turn.parent_id = reply.continued ? replies_[*reply.continued].id : verbatim("");

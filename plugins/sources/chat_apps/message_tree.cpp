@@ -1,0 +1,203 @@
+#include "sources/chat_apps/message_tree.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "support/session_builder.hpp"
+
+namespace emend::chat_apps {
+namespace {
+
+using Kind = Node::Kind;
+
+constexpr Reason kRepeated{"message_repeated", "messages replaced by a later copy"};
+constexpr Reason kUnanswered{"prompt_unanswered", "prompts without a reply in text"};
+constexpr Reason kUnprompted{"reply_without_prompt", "replies that answer no prompt"};
+constexpr Reason kLacksContext{
+    "context_missing", "turns kept without the files or tool results that their reply drew on"};
+
+/// Each branch copies the pieces above it, so without a limit memory would be quadratic.
+constexpr std::size_t kMostPieces = 256;
+
+constexpr emend_json kTrue{nullptr, nullptr, 0, 0, 1, EMEND_JSON_TRUE};
+
+std::string_view id_of(const Node& node) { return escaped(node.id); }
+
+}  // namespace
+
+Session* MessageTree::finish(const Session& fields, const Call& call) {
+  turns_.clear();
+  turn_nodes_.clear();
+  prompt_ids_.clear();
+  drop_repeats(call);
+  walk(link());
+  for (const std::size_t index : order_) {
+    const Node& node = nodes_[index];
+    const Place& place = places_[index];
+    if (node.kind == Kind::kPrompt && !place.is_followed_by_reply) call.count(kUnanswered);
+    if (node.kind != Kind::kReply) continue;
+    if (place.prompt != kNone && (place.is_followed_by_prompt || !place.is_followed_by_reply)) {
+      add_turn(index, call);
+      continue;
+    }
+    if (place.prompt == kNone) call.count(kUnprompted);
+    if (node.feedback != nullptr) call.count(support::kUnmatchedFeedback);
+  }
+  if (turns_.empty()) return nullptr;
+  Session* session = call.make(fields);
+  session->turns = {call.copy(turns_).data(), turns_.size()};
+  return session;
+}
+
+void MessageTree::drop_repeats(const Call& call) {
+  std::ranges::reverse(nodes_);
+  std::ranges::stable_sort(nodes_, {}, id_of);
+  const auto repeats = std::ranges::unique(nodes_, {}, id_of);
+  if (!repeats.empty()) call.count(kRepeated, repeats.size());
+  nodes_.erase(repeats.begin(), repeats.end());
+}
+
+std::size_t MessageTree::link() {
+  places_.assign(nodes_.size(), {});
+  order_.resize(nodes_.size());
+  std::iota(order_.begin(), order_.end(), 0);
+  std::ranges::sort(order_, std::greater(), [this](std::size_t index) {
+    return std::tuple(nodes_[index].at.microseconds, nodes_[index].position, index);
+  });
+  std::size_t first_root = kNone;
+  for (const std::size_t index : order_) {
+    const Node& node = nodes_[index];
+    Place& place = places_[index];
+    if (node.parent_id.size > 0) {
+      const auto parent = std::ranges::lower_bound(nodes_, escaped(node.parent_id), {}, id_of);
+      if (parent == nodes_.end() || parent->id != node.parent_id)
+        node.link.refuse("names no message of this chat");
+      place.parent = static_cast<std::size_t>(parent - nodes_.begin());
+    }
+    std::size_t& first = place.parent != kNone ? places_[place.parent].first_child : first_root;
+    place.next_sibling = std::exchange(first, index);
+  }
+  return first_root;
+}
+
+void MessageTree::walk(std::size_t first_root) {
+  order_.clear();
+  for (std::size_t index = first_root; index != kNone;) {
+    inherit(index);
+    order_.push_back(index);
+    if (places_[index].first_child != kNone) {
+      index = places_[index].first_child;
+      continue;
+    }
+    while (index != kNone && places_[index].next_sibling == kNone) index = places_[index].parent;
+    if (index != kNone) index = places_[index].next_sibling;
+  }
+  for (std::size_t index = 0; index < nodes_.size(); ++index) {
+    if (!places_[index].is_reached) nodes_[index].link.refuse("leads into a cycle of parents");
+  }
+}
+
+void MessageTree::inherit(std::size_t index) {
+  const Node& node = nodes_[index];
+  Place& place = places_[index];
+  place.is_reached = true;
+  if (place.parent != kNone) {
+    const Place& above = places_[place.parent];
+    const Kind kind = nodes_[place.parent].kind;
+    place.spoken = kind == Kind::kPrompt || kind == Kind::kReply ? place.parent : above.spoken;
+    place.prompt = above.prompt;
+    place.turn = above.turn;
+    place.system = above.system;
+    place.pieces = above.pieces;
+    place.lacks_context = above.lacks_context;
+  }
+  if (node.kind == Kind::kSystem) place.system = index;
+  if (node.kind == Kind::kPrompt) {
+    if (place.pieces > 0 && place.prompt != kNone) {
+      place.turn = place.spoken;
+      places_[place.turn].is_followed_by_prompt = true;
+      if (place.system == places_[place.turn].system) place.system = kNone;
+    }
+    place.prompt = index;
+    place.pieces = 0;
+    place.lacks_context = false;
+  }
+  if (node.kind == Kind::kReply) {
+    if (place.spoken != kNone) places_[place.spoken].is_followed_by_reply = true;
+    if (++place.pieces > kMostPieces)
+      node.link.refuse("makes more than " + std::to_string(kMostPieces) + " replies in a row");
+  }
+  place.lacks_context |= node.lacks_context;
+}
+
+void MessageTree::add_turn(std::size_t index, const Call& call) {
+  const Node& node = nodes_[index];
+  const Place& place = places_[index];
+  const Node& prompt = nodes_[place.prompt];
+  Turn& turn = turns_.emplace_back();
+  turn.id = node.id;
+  turn.parent_id = place.turn != kNone ? nodes_[place.turn].id : verbatim("");
+  turn.at = node.at.known != 0 ? node.at : prompt.at;
+  turn.status = node.status;
+  if (place.system != kNone)
+    turn.system = call.message(EMEND_ROLE_SYSTEM, nodes_[place.system].text);
+  turn.input = call.message(EMEND_ROLE_USER, prompt.text);
+  turn.steps = node.answer.steps;
+  turn.reply = node.answer.reply;
+  if (node.feedback != nullptr) turn.feedback = {node.feedback, 1};
+  if (place.pieces > 1) join_pieces(index, turn, call);
+  if (present(node.model))
+    turn.model = json_.open_object().text("modelId", node.model).close().finish(call);
+  if (place.lacks_context) {
+    call.count(kLacksContext);
+    turn.attributes = json_.open_object().json("contextMissing", &kTrue).close().finish(call);
+  }
+  turn_nodes_.push_back(index);
+  prompt_ids_.push_back(prompt.id);
+}
+
+void MessageTree::join_pieces(std::size_t index, Turn& turn, const Call& call) const {
+  std::vector<const Node*> earlier;
+  for (std::size_t at = places_[index].spoken; at != places_[index].prompt; at = places_[at].spoken)
+    earlier.push_back(&nodes_[at]);
+  std::ranges::reverse(earlier);
+
+  std::string start;
+  std::vector<const Message*> steps;
+  for (const Node* piece : earlier) {
+    steps.insert(steps.end(), begin(piece->answer.steps), end(piece->answer.steps));
+    const Text text = piece->answer.reply->text;
+    if (text.size > 0) (start += escaped(text)) += piece->joint;
+  }
+  steps.insert(steps.end(), begin(turn.steps), end(turn.steps));
+  if (!steps.empty()) turn.steps = {call.copy(steps).data(), steps.size()};
+
+  const auto completed = [&](const Message& last) {
+    Message* whole = call.make(last);
+    whole->text = join(std::array{verbatim(start), last.text}, "", call);
+    return whole;
+  };
+  turn.reply = completed(*turn.reply);
+  if (turn.feedback.size > 0 && turn.feedback.data->preferred != nullptr) {
+    Feedback* entry = call.make(*turn.feedback.data);
+    entry->preferred = completed(*entry->preferred);
+    turn.feedback.data = entry;
+  }
+}
+
+std::vector<Text> MessageTree::aliases_of(std::size_t turn) const {
+  const std::size_t index = turn_nodes_[turn];
+  std::vector<Text> ids;
+  for (std::size_t at = places_[index].parent; at != places_[index].prompt;
+       at = places_[at].parent) {
+    if (places_[places_[at].first_child].next_sibling != kNone) break;
+    ids.push_back(nodes_[at].id);
+  }
+  return ids;
+}
+
+}  // namespace emend::chat_apps

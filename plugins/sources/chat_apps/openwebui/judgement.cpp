@@ -1,0 +1,131 @@
+#include "sources/chat_apps/openwebui/judgement.hpp"
+
+#include <vector>
+
+#include "sources/chat_apps/fields.hpp"
+#include "sources/chat_apps/message_tree.hpp"
+#include "sources/chat_apps/openwebui/reply.hpp"
+#include "support/replies.hpp"
+
+namespace emend::chat_apps::openwebui {
+namespace {
+
+constexpr Reason kEditUnproven{
+    "edit_unproven",
+    R"(changed replies that a person or a filter may have written; see "trustOriginalContent")"};
+constexpr Reason kRewritten{"reply_rewritten", "replies that a filter or an action rewrote"};
+constexpr Reason kDownUnproven{
+    "thumbs_down_unproven",
+    R"(thumbs-down that may sit on a correction; add the feedback export, or see "trustThumbsDown")"};
+
+Feedback read_rating(const Evidence& evidence, const Call& call) {
+  Feedback entry{};
+  entry.rating = read_thumb(evidence.rating);
+  if (entry.rating == EMEND_RATING_ABSENT) return entry;
+  entry.at = evidence.rated_at;
+  entry.comment = filled(evidence.rating["comment"]);
+  std::vector<Text> tags{filled(evidence.rating["reason"])};
+  for (const Json tag : evidence.rating["tags"])
+    tags.push_back(either(filled(tag), filled(tag["name"])));
+  std::erase_if(tags, [](Text tag) { return !present(tag); });
+  if (!tags.empty()) entry.tags = {call.copy(tags).data(), tags.size()};
+  return entry;
+}
+
+class Judge {
+ public:
+  Judge(const Evidence& evidence, const Trust& trust, const Call& call)
+      : message_(evidence.message),
+        trust_(trust),
+        call_(call),
+        current_(read_answer(message_, call)),
+        original_(current_),
+        entry_(read_rating(evidence, call)) {
+    if (evidence.is_prompt_changed) drop_rating(kRatingInDoubt);
+    const bool has_snapshot = evidence.as_rated && !evidence.is_prompt_changed;
+    if (has_snapshot) weigh_snapshot(evidence.as_rated);
+    if (message_["originalContent"]) weigh_original_content(evidence.is_cloned);
+    if (evidence.copy) weigh_copy(evidence.copy);
+    const bool may_hide_an_edit = !has_snapshot && message_["output"].size() > 0;
+    if (may_hide_an_edit && !trust.thumbs_down && is_down_without_edit())
+      drop_rating(kDownUnproven);
+  }
+
+  [[nodiscard]] Judgement judgement() const {
+    const bool has_any = entry_.rating != EMEND_RATING_ABSENT || entry_.preferred != nullptr;
+    return {original_, has_any ? call_.make(entry_) : nullptr};
+  }
+
+ private:
+  /// Filters run before anyone can rate, so a change since then is a person's doing. It is no edit
+  /// if they had the model continue, or pressed an action's button.
+  void weigh_snapshot(Json as_rated) {
+    const Answer rated = read_answer(as_rated, call_);
+    if (is_current(rated)) return;
+    const bool is_continued =
+        is_false(as_rated["done"]) ||
+        escaped(trimmed(current_.reply->text)).starts_with(escaped(trimmed(rated.reply->text)));
+    const bool is_by_action =
+        word(as_rated["originalContent"]) != word(message_["originalContent"]) &&
+        is_rewritten_by_program(message_, call_);
+    if (is_continued || is_by_action) return drop_rating(kRatingInDoubt);
+    original_ = rated;
+    entry_.preferred = current_.reply;
+  }
+
+  void weigh_original_content(bool is_cloned) {
+    if (entry_.preferred != nullptr) return;
+    if (is_rewritten_by_program(message_, call_)) return call_.count(kRewritten);
+    const Answer earlier = read_marked_up(message_["originalContent"].text(), call_);
+    if (is_current(earlier)) return;
+    if (trust_.original_content && !is_cloned && !support::is_blank(*earlier.reply)) {
+      original_ = earlier;
+      entry_.preferred = current_.reply;
+      return;
+    }
+    call_.count(kEditUnproven);
+    if (is_down_without_edit()) drop_rating(kRatingInDoubt);
+  }
+
+  void weigh_copy(Json copy) {
+    const Answer written = read_answer(copy, call_);
+    if (!is_current(written)) entry_.preferred = written.reply;
+  }
+
+  [[nodiscard]] bool is_current(const Answer& answer) const {
+    return support::are_the_same(*answer.reply, *current_.reply, call_);
+  }
+
+  [[nodiscard]] bool is_down_without_edit() const {
+    return entry_.rating == EMEND_RATING_NEGATIVE && entry_.preferred == nullptr;
+  }
+
+  void drop_rating(const Reason& why) {
+    if (entry_.rating != EMEND_RATING_ABSENT) call_.count(why);
+    entry_ = {};
+  }
+
+  Json message_;
+  Trust trust_;
+  Call call_;
+  Answer current_;
+  Answer original_;
+  Feedback entry_;
+};
+
+}  // namespace
+
+std::uint32_t read_thumb(Json rating) {
+  const Json value = rating["rating"];
+  const std::string_view thumb = value ? escaped(value.id()) : "";
+  if (thumb == "1" || thumb == "1.0") return EMEND_RATING_POSITIVE;
+  if (thumb == "-1" || thumb == "-1.0") return EMEND_RATING_NEGATIVE;
+  if (!thumb.empty() && thumb != "0") value.refuse("must be 1 or -1");
+  return EMEND_RATING_ABSENT;
+}
+
+Judgement judge(const Evidence& evidence, const Trust& trust, const Call& call) {
+  return Judge(evidence, trust, call).judgement();
+}
+
+}  // namespace emend::chat_apps::openwebui

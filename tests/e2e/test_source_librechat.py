@@ -1,0 +1,149 @@
+"""The LibreChat source."""
+
+import pytest
+
+from chat_apps import assert_init_picks, assert_sample, counts, needs_samples, transcripts
+from records import assistant, call, calling, outputs, part, result, user
+
+SOURCE = {"use": "librechat"}
+TOP = "00000000-0000-0000-0000-000000000000"
+UP = {"rating": "thumbsUp"}
+DOWN = {"rating": "thumbsDown"}
+
+
+def prompt(id, parent=TOP, **fields):
+    """A message whose text is its id."""
+    whole = {"messageId": id, "parentMessageId": parent, "isCreatedByUser": True, "text": id}
+    return whole | fields
+
+
+def reply(id, parent="q", **fields):
+    return prompt(id, parent, isCreatedByUser=False, **fields)
+
+
+def export(*messages, key="messages", **fields):
+    return [{"conversationId": "c", key: list(messages), **fields}]
+
+
+TREE = [prompt("q"), reply("a"), prompt("more", "a"), reply("deep", "more"), reply("b")]
+BRANCHES = [["q", "a"], ["q", "a", "more", "deep"], ["q", "b"]]
+
+
+def test_a_flat_list_is_a_tree_with_any_number_of_roots(emend):
+    log = export(*TREE, prompt("other", None), reply("c", "other"))
+    assert transcripts(emend, log, SOURCE) == [*BRANCHES, ["other", "c"]]
+
+
+@pytest.mark.parametrize("key", ["messages", "messagesTree"])
+def test_nested_messages_read_as_flat_ones_do(emend, key):
+    def nest(message):
+        below = [nest(m) for m in TREE if m["parentMessageId"] == message["messageId"]]
+        return {**message, "children": below}
+
+    assert transcripts(emend, export(nest(TREE[0]), key=key), SOURCE) == BRANCHES
+
+
+def test_documents_from_the_database_are_gathered_by_conversation(emend):
+    log = [
+        {**m, "conversationId": "c", "user": "u", "createdAt": {"$date": f"2026-01-01T00:00:0{n}Z"}}
+        for n, m in enumerate(TREE)
+    ]
+    assert transcripts(emend, log[::-1], SOURCE) == BRANCHES
+
+
+def test_the_prompt_prefix_and_the_model_come_from_the_options(emend):
+    log = export(prompt("q"), reply("a", feedback=UP), options={"promptPrefix": "S", "model": "m"})
+    [example] = emend.sets(log, SOURCE).conversation
+    assert example["input"]["messages"][0] == {"role": "system", "content": "S"}
+    assert example["metadata"]["model"] == {"modelId": "m"}
+
+
+def test_parts_become_steps_reasoning_and_the_reply(emend):
+    tool_call = {"id": "c1", "name": "find", "args": "{}", "output": "found"}
+    content = [
+        {"type": "tool_call", "tool_call": tool_call},
+        None,
+        {"type": "think", "think": "Hm."},
+        part({"value": "A"}),
+    ]
+    log = export(prompt("q"), reply("a", text="", content=content, feedback=UP))
+    [example] = emend.sets(log, SOURCE).conversation
+    assert example["input"]["messages"] == [user("q"), calling(call()), result("found")]
+    assert example["expectedOutput"]["message"] == assistant("A", reasoning="Hm.")
+
+
+def test_fenced_thinking_is_not_part_of_the_reply(emend):
+    log = export(prompt("q"), reply("a", text=":::thinking\nHm.\n:::\nA"))
+    assert transcripts(emend, log, SOURCE) == [["q", "A"]]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"error": True},
+        {"content": [{"type": "error", "error": "No."}]},
+        {"unfinished": True},
+        {"unfinished": False, "error": False, "finish_reason": "incomplete"},
+        {"finish_reason": "length"},
+    ],
+)
+def test_failed_and_stopped_replies_are_in_no_example(emend, fields):
+    log = export(prompt("q"), reply("a", **fields), prompt("more", "a"), reply("b", "more"))
+    assert transcripts(emend, log, SOURCE) == [["more", "b"]]
+
+
+@pytest.mark.parametrize("tag", ["inaccurate", {"key": "inaccurate"}])
+def test_a_thumbs_down_keeps_its_tag(emend, tag):
+    log = export(prompt("q"), reply("a", feedback={**DOWN, "tag": tag}), reply("b", feedback=None))
+    assert [e["tags"] for e in emend.sets(log, SOURCE, negative=True).eval] == [["inaccurate"]]
+
+
+def test_siblings_make_a_pair_only_when_asked(emend):
+    log = export(prompt("q"), reply("a", feedback=DOWN), reply("b", feedback=UP), reply("c"))
+    assert emend.sets(log, SOURCE).preference == []
+    assert outputs(emend.sets(log, {**SOURCE, "pairs": True}).preference) == [("b", "a")]
+
+
+@pytest.mark.parametrize("trace", [{"isEdited": True}, {"content": [part("corrected")]}])
+def test_a_thumbs_down_on_edited_text_is_left_out(emend, trace):
+    log = export(prompt("q"), reply("old", feedback=DOWN, **trace))
+    sets = emend.sets(log, SOURCE, negative=True)
+    assert sets.eval == []
+    assert counts(sets.report) == {"rating_in_doubt": 1}
+
+
+def test_a_long_chat_listed_backwards_needs_no_recursion(emend):
+    messages = [
+        (reply if n % 2 else prompt)(f"m{n}", f"m{n - 1}" if n else TOP) for n in range(100_000)
+    ]
+    assert emend.sets(export(*messages[::-1]), SOURCE).report["turns"] == 50_000
+
+
+@pytest.mark.parametrize(
+    ("log", "message"),
+    [
+        (export(prompt("q", "a"), reply("a")), "parentMessageId: leads into a cycle of parents"),
+        (export(reply("a")), "messages[0].parentMessageId: names no message of this chat"),
+        (
+            export(prompt("0"), *(reply(str(n + 1), str(n)) for n in range(300))),
+            "more than 256 replies in a row",
+        ),
+        ([{"id": "s", "turns": []}], "conversationId: is required"),
+    ],
+)
+def test_bad_input_is_named(emend, log, message):
+    assert message in emend.error(log, source=SOURCE)
+
+
+def test_init_recognises_an_export(emend):
+    emend.write("chat.json", export(*TREE))
+    assert_init_picks(emend, "chat.json", "librechat")
+
+
+@needs_samples
+@pytest.mark.parametrize(
+    ("name", "turns", "completed"),
+    [("linear", 1, 1), ("flat-branches", 3, 0), ("messages-tree", 3, 3)],
+)
+def test_samples(emend, name, turns, completed):
+    assert_sample(emend, f"librechat-{name}.json", SOURCE, 1, turns, completed)

@@ -1,0 +1,142 @@
+// OpenAI-style messages: fine-tuning rows, their preference and KTO variants, and request logs.
+#include <algorithm>
+#include <string_view>
+
+#include "emend/time.hpp"
+#include "sources/logs/message_reader.hpp"
+#include "sources/logs/transcript_source.hpp"
+#include "support/read_messages.hpp"
+
+namespace emend::logs {
+namespace {
+
+Json either(Json first, Json second) { return first ? first : second; }
+
+/// The part of a record that holds the prompt and the tools.
+Json request_of(Json record) {
+  if (record["messages"] || record["prompt"]) return record;
+  if (record["request"]["messages"]) return record["request"];
+  return record["input"]["messages"] ? record["input"] : record;
+}
+
+Json chosen_of(Json record) { return either(record["chosen"], record["preferred_output"]); }
+Json rejected_of(Json record) { return either(record["rejected"], record["non_preferred_output"]); }
+
+/// A list of messages, one message, or text that has this role.
+MessageList read_side(Json value, std::uint32_t role, MessageReader& reader, const Call& call) {
+  if (value.is_array() || !value)
+    return support::read_each(value, call, [&reader](Json item) { return reader.read(item); });
+  const Message* only = value.is_object() ? reader.read(value) : call.message(role, value.text());
+  return {call.make(only), 1};
+}
+
+std::uint32_t status_of(Json choice) {
+  const std::string_view reason = escaped(choice["finish_reason"].optional_text());
+  if (reason == "error") return EMEND_TURN_FAILED;
+  return reason == "length" || reason == "content_filter" ? EMEND_TURN_INTERRUPTED
+                                                          : EMEND_TURN_COMPLETED;
+}
+
+void read_response(Json record, const MessageReader& reader, Transcript& transcript,
+                   const Call& call) {
+  const Json response = either(record["response"], record).object();
+  const Json list = response["choices"].list();
+  if (!list && record["response"] && !response["error"] && !record["error"])
+    response.missing("choices");
+
+  const auto choices = call.make_array<Choice>(std::max<std::size_t>(list.size(), 1));
+  choices[0].status = EMEND_TURN_FAILED;
+  auto next = choices.begin();
+  for (const Json choice : list) {
+    const Json message = choice.required("message");
+    *next++ = {MessageReader(reader).read(message), status_of(choice)};
+    if (!is_reply(next[-1].reply)) message["role"].refuse("must be assistant");
+  }
+  transcript.choices = choices;
+  transcript.response_id = response["id"].optional_id();
+  if (response["created"]) transcript.at = read_time(response["created"]);
+  if (response["model"]) transcript.model = response["model"].text();
+}
+
+bool is_message_list(Json list) {
+  return list.is_array() && list.size() > 0 && (*list.begin())["role"];
+}
+
+class Messages : public TranscriptSource {
+ public:
+  static constexpr About kAbout{
+      .name = "messages",
+      .summary = "OpenAI-style messages: training rows, preference and KTO rows, or request logs.",
+      .options = R"({"properties": {)" EMEND_TRANSCRIPT_OPTIONS "}}"};
+  using TranscriptSource::TranscriptSource;
+
+  static Recognition recognise(const Sample& sample, const Call&) {
+    const Json record = sample.first();
+    const Json request = request_of(record);
+    if (has_sharegpt_columns(record)) return {};
+    // A chat application's export has messages too, but as a tree, under a title.
+    if (is_message_list(request["messages"]) && record["title"])
+      return recognised(sample, EMEND_FIT_POSSIBLE);
+    if (is_message_list(request["messages"]) || is_message_list(record["prompt"]) ||
+        is_message_list(record["chosen"])) {
+      return recognised(sample, EMEND_FIT_CERTAIN);
+    }
+    const bool is_plain_row = record["completion"] && record.size() == (label_of(record) ? 3 : 2);
+    return record["prompt"].is_string() &&
+                   (is_plain_row || (record["chosen"] && record["rejected"]))
+               ? recognised(sample, EMEND_FIT_LIKELY)
+               : Recognition{};
+  }
+
+ private:
+  [[nodiscard]] Transcript read_chat(Json record, const Call& call) const override {
+    const Json request = request_of(record);
+    const Json chosen = chosen_of(record);
+    const Json rejected = rejected_of(record);
+    const bool is_row = record["prompt"] && (record["completion"] || chosen || rejected);
+    const Json prompt = is_row ? record["prompt"] : request["messages"].list();
+    if (!prompt && !chosen.is_array()) request.missing("messages");
+    if (prompt.is_array() && prompt.size() == 0 && !chosen) prompt.refuse("must not be empty");
+    if (has_sharegpt_columns(record))
+      record.refuse(
+          R"(has "tools" as text, or a list of media, which the source "sharegpt" reads)");
+
+    MessageReader reader(call);
+    Transcript transcript;
+    transcript.messages = read_side(prompt, EMEND_ROLE_USER, reader, call);
+    add_system(transcript, request["system"], call);
+    transcript.tools = read_definitions(either(request["tools"], request["functions"]), call);
+    transcript.user = either(request["user"], record["user"]).optional_id();
+    transcript.model = request["model"].optional_text();
+    transcript.at = read_time(record["created"]);
+
+    const auto read_reply = [&](Json value) {
+      MessageReader branch = reader;
+      return read_side(value, EMEND_ROLE_ASSISTANT, branch, call);
+    };
+    if (chosen || rejected) {
+      if (!chosen) record.missing(record["rejected"] ? "chosen" : "preferred_output");
+      if (!rejected) record.missing(record["chosen"] ? "rejected" : "non_preferred_output");
+      const MessageList winner = read_reply(chosen);
+      set_pair(transcript, winner, chosen, read_reply(rejected), rejected, call);
+    } else if (record["completion"]) {
+      transcript.messages =
+          concatenated(transcript.messages, read_reply(record["completion"]), call);
+    } else if (ends_with_reply(transcript.messages) && !record["request"] && !record["choices"] &&
+               !record["response"].is_object()) {
+      // It is complete, so a column named "response" or "error" belongs to no request.
+      return transcript;
+    } else if (record["response"].is_string()) {
+      const Message* reply = read_reply(record["response"]).data[0];
+      transcript.choices = {call.make(Choice{reply, EMEND_TURN_COMPLETED}), 1};
+    } else if (record["response"] || record["choices"] || record["request"] || record["error"]) {
+      read_response(record, reader, transcript, call);
+    }
+    return transcript;
+  }
+};
+
+}  // namespace
+}  // namespace emend::logs
+
+EMEND_PLUGINS(emend::logs::Messages)

@@ -1,0 +1,150 @@
+#include "sources/logs/transcript_source.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "emend/json_builder.hpp"
+#include "support/read_messages.hpp"
+#include "support/read_session.hpp"
+
+namespace emend::logs {
+namespace {
+
+constexpr Reason kNoTurns{"session_without_turns", "conversations that have no reply to learn"};
+
+std::string read_pointer(Json option) {
+  if (!option) return {};
+  const std::string_view pointer = escaped(option.text());
+  if (!pointer.starts_with('/')) option.refuse("must be a JSON Pointer, such as /metadata/name");
+  return std::string(pointer);
+}
+
+Json child(Json parent, std::string key) {
+  for (std::size_t at = 0; (at = key.find('~', at)) != std::string::npos; ++at)
+    key.replace(at, 2, key.compare(at, 2, "~1") == 0 ? "/" : "~");
+  if (!parent.is_array()) return parent[key];
+  std::size_t index = 0;
+  for (const Json element : parent) {
+    if (std::to_string(index++) == key) return element;
+  }
+  return {};
+}
+
+/// None for an empty pointer.
+Json follow(Json value, std::string_view pointer) {
+  if (pointer.empty()) return {};
+  while (!pointer.empty()) {
+    const std::size_t next = std::min(pointer.find('/', 1), pointer.size());
+    value = child(value, std::string(pointer.substr(1, next - 1)));
+    pointer.remove_prefix(next);
+  }
+  return value;
+}
+
+bool is_boolean(Json value) {
+  return value.kind() == EMEND_JSON_TRUE || value.kind() == EMEND_JSON_FALSE;
+}
+
+Feedback read_rating(Json rating, const Call& call) {
+  if (!rating) return {};
+  if (is_boolean(rating))
+    return {.rating = rating.boolean() ? EMEND_RATING_POSITIVE : EMEND_RATING_NEGATIVE};
+  try {
+    const Json entry = JsonBuilder().open_object().json("rating", rating).close().finish(call);
+    return support::read_feedback_entry(entry, call);
+  } catch (const BadValue&) {
+    rating.refuse("must be true, false, positive, negative, none or a number");
+  }
+}
+
+}  // namespace
+
+Json label_of(Json record) { return record["kto_tag"] ? record["kto_tag"] : record["label"]; }
+
+bool has_sharegpt_columns(Json record) {
+  return record["tools"].is_string() ||
+         record["images"].size() + record["videos"].size() + record["audios"].size() > 0;
+}
+
+Recognition recognised(const Sample& sample, std::uint64_t fit) {
+  const bool has_labels = std::ranges::any_of(sample.records, [](const Record& record) {
+    const Json json = record.json;
+    return label_of(json) || json["chosen"] || json["preferred_output"];
+  });
+  if (has_labels) return {fit, {}, {}};
+  return {fit,
+          {},
+          "These records begin without preference or KTO labels, so only \"include\" selects a "
+          "turn.\nTo learn every reply, give the feedback policy \"include\": \"true\"."};
+}
+
+TranscriptSource::TranscriptSource(const Setup& setup)
+    : session_(read_pointer(setup.options["session"])),
+      rating_(read_pointer(setup.options["rating"])),
+      correction_(read_pointer(setup.options["correction"])),
+      maker_(setup.options["callsAsTurns"].boolean()) {}
+
+void TranscriptSource::convert(const Record& record, Yield& yield, const Call& call) {
+  const Transcript transcript = read_transcript(record.json, call);
+  if (const Text id = shared_id(record.json, transcript, call); present(id)) return yield.group(id);
+
+  const support::ContentId content = maker_.add(transcript, call);
+  Session fields{.id = present(transcript.id) ? transcript.id : content.text(call),
+                 .user = transcript.user,
+                 .attributes = transcript.attributes};
+  if (Session* session = maker_.finish(fields, call)) {
+    session->system = session->turns.data[0].system;
+    session->tools = transcript.tools;
+    yield.session(session);
+  } else {
+    call.count(kNoTurns);
+  }
+}
+
+void TranscriptSource::assemble(std::span<const Record> records, Yield& yield, const Call& call) {
+  Session fields{};
+  for (const Record& record : records) {
+    const Transcript transcript = read_transcript(record.json, call);
+    if (!present(fields.id)) fields.id = shared_id(record.json, transcript, call);
+    if (!present(fields.user)) fields.user = transcript.user;
+    if (fields.attributes == nullptr) fields.attributes = transcript.attributes;
+    maker_.add(transcript, call);
+  }
+  Session* session = maker_.finish(fields, call);
+  if (session == nullptr) return call.count(kNoTurns);
+  yield.session(session);
+}
+
+Transcript TranscriptSource::read_transcript(Json record, const Call& call) const {
+  Transcript transcript = read_chat(record, call);
+  if (const Text id = record["id"].optional_id(); id.size > 0) transcript.id = id;
+  transcript.feedback = read_feedback(record, call);
+  transcript.attributes = other_members(record, call);
+  return transcript;
+}
+
+std::optional<Feedback> TranscriptSource::read_feedback(Json record, const Call& call) const {
+  const Json rating = rating_.empty() ? label_of(record) : follow(record, rating_);
+  if (rating_.empty() && rating && !is_boolean(rating)) {
+    rating.refuse(
+        "must be true or false, as a KTO label is\n  to read another scale, or another "
+        "field, set the option \"rating\", as in \"/" +
+        std::string(rating.key()) + "\"");
+  }
+  const Json correction = follow(record, correction_);
+  const bool is_corrected = correction && !(correction.is_string() && correction.text().size == 0);
+  if (!rating && !is_corrected) return std::nullopt;
+  Feedback feedback = read_rating(rating, call);
+  if (is_corrected) feedback.preferred = support::read_reply(correction, call);
+  return feedback;
+}
+
+// Judged replies to one prompt share a session, and so a side of the split.
+Text TranscriptSource::shared_id(Json record, const Transcript& transcript,
+                                 const Call& call) const {
+  if (const Text id = follow(record, session_).optional_id(); id.size > 0) return id;
+  const bool is_judged = transcript.is_pair() || transcript.feedback;
+  return is_judged && !present(transcript.id) ? prompt_id(transcript, call) : Text{};
+}
+
+}  // namespace emend::logs

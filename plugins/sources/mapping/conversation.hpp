@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "sources/mapping/row.hpp"
+
+namespace emend::mapping {
+
+/// Puts one session's rows in order, and yields it. An absent `id` is derived from the first row.
+void yield_conversation(Text id, std::vector<Row>& rows, const Options& options, Yield& yield,
+                        const Call& call);
+
+}  // namespace emend::mapping

@@ -1,0 +1,139 @@
+#include "sources/mapping/fields.hpp"
+
+#include <algorithm>
+
+#include "sources/mapping/words.hpp"
+
+namespace emend::mapping {
+namespace {
+
+std::vector<std::string> split_pointer(Json entry) {
+  std::vector<std::string> steps;
+  const std::string_view pointer = escaped(entry.text());
+  for (std::size_t i = 0; i < pointer.size(); ++i) {
+    if (pointer[i] == '/') {
+      steps.emplace_back();
+    } else if (pointer[i] != '~') {
+      steps.back() += pointer[i];
+    } else if (++i < pointer.size() && (pointer[i] == '0' || pointer[i] == '1')) {
+      steps.back() += pointer[i] == '0' ? '~' : '/';
+    } else {
+      entry.refuse("is no JSON Pointer: ~ must be written as ~0");
+    }
+  }
+  return steps;
+}
+
+Column read_column(Json entry) {
+  Column column;
+  if (!entry) return column;
+  column.is_given = true;
+  if (entry.is_number()) {
+    column.position = static_cast<std::size_t>(entry.number());
+    column.key = "column" + std::to_string(column.position);
+  } else if (escaped(entry.text()).starts_with('/')) {
+    column.below = split_pointer(entry);
+    column.key = column.below.front();
+    column.below.erase(column.below.begin());
+  } else {
+    column.key = escaped(entry.text());
+  }
+  column.name = to_string(verbatim(column.key));
+  if (same_name(column.name, "")) entry.refuse("must name a column");
+  return column;
+}
+
+Json element_of(Json list, std::string_view index) {
+  std::size_t wanted = 0;
+  if (std::from_chars(index.begin(), index.end(), wanted).ptr != index.end()) return {};
+  for (const Json element : list) {
+    if (wanted-- == 0) return element;
+  }
+  return {};
+}
+
+}  // namespace
+
+Fields::Fields(Json option) {
+  for (const Json entry : option) {
+    const auto* name = std::ranges::find(kFieldNames, entry.key());
+    if (name == kFieldNames.end()) {
+      std::string known;
+      for (const std::string_view each : kFieldNames) (known += known.empty() ? "" : ", ") += each;
+      entry.refuse("is no field\n  the fields are: " + known);
+    }
+    const auto field = static_cast<std::size_t>(name - kFieldNames.begin());
+    if (!entry && field == kReply) entry.refuse("cannot be left out");
+    columns_.at(field) = read_column(entry);
+  }
+  for (std::size_t field = 0; field < kFieldCount; ++field) {
+    const std::string_view name = kFieldNames.at(field);
+    // With "input": "user", that column is not the user's id as well.
+    const bool is_taken = std::ranges::any_of(columns_, [name](const Column& other) {
+      return other.is_given && same_name(other.name, name);
+    });
+    if (option[name].node() == nullptr && !is_taken)
+      columns_.at(field).name = columns_.at(field).key = name;
+  }
+}
+
+Json Fields::cell_of(Json row, Field field) const {
+  const std::string_view key = columns_.at(field).key;
+  if (key.empty()) return {};
+  Json found = row[key];
+  if (found.node() != nullptr) return found;
+  for (const Json member : row) {
+    if (same_name(member.key(), key)) found = member;
+  }
+  return found;
+}
+
+Cells Fields::cells_of(Json row) const {
+  Cells cells;
+  for (std::uint8_t field = 0; field < kFieldCount; ++field)
+    cells.at(field) = cell_of(row, Field{field});
+  return cells;
+}
+
+Json Fields::value_in(Json cell, Field field, const Call& call) const {
+  for (const std::string& step : columns_.at(field).below) {
+    const Json holder = unpacked(cell, call);
+    cell = holder.is_array() ? element_of(holder, step) : holder[step];
+  }
+  return cell;
+}
+
+std::size_t Fields::score_header(Names row) const {
+  std::size_t named = 0;
+  std::size_t numbered = 0;
+  for (const Column& column : columns_) {
+    const auto is_it = [&](std::string_view name) { return same_name(trimmed(name), column.name); };
+    if (column.position > 0) ++numbered;
+    if (!column.name.empty() && std::ranges::any_of(row, is_it)) ++named;
+  }
+  return named > 0 && named + numbered > 1 ? named + numbered : 0;
+}
+
+Json unpacked(Json value, const Call& call) {
+  if (!value.is_string()) return value;
+  const std::string_view text = trimmed(call.decode(value.text()));
+  if (text.empty()) return {};
+  const Json parsed = call.parse(text);
+  if (parsed.node() == nullptr) value.refuse("must hold JSON");
+  return parsed;
+}
+
+BadValue in_column(Json row, std::string_view key, const std::string& problem) {
+  return {row.node(), key.empty() ? problem : to_string(verbatim(key)) + ": " + problem};
+}
+
+std::string how_to_name(std::size_t field) {
+  return R"(name its column with "fields": {)" + in_quotes(kFieldNames.at(field)) + ": NAME}";
+}
+
+std::string how_to_leave_out(std::size_t field) {
+  return R"(if this column means something else, set "fields": {)" +
+         in_quotes(kFieldNames.at(field)) + ": null}";
+}
+
+}  // namespace emend::mapping

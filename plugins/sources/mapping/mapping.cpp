@@ -1,0 +1,81 @@
+// A team's own table of turns, in JSON, CSV or SQLite.
+#include <span>
+#include <stdexcept>
+
+#include "emend/source.hpp"
+#include "sources/mapping/conversation.hpp"
+#include "sources/mapping/csv_layout.hpp"
+#include "sources/mapping/read_sqlite.hpp"
+#include "sources/mapping/recognise.hpp"
+#include "sources/mapping/table.hpp"
+#include "sources/mapping/words.hpp"
+
+namespace emend::mapping {
+namespace {
+
+class Mapping : public Source {
+ public:
+  static constexpr About kAbout{.name = "mapping",
+                                .summary = "Your own table of turns, in JSON, CSV or SQLite.",
+                                .options = kOptionsSchema};
+
+  explicit Mapping(const Setup& setup) : options_(setup.options) {}
+
+  static Recognition recognise(const Sample& sample, const Call&) {
+    return recognise_table(sample);
+  }
+
+  static bool takes_from_zip(std::string_view name) {
+    return !name.starts_with("__MACOSX/") &&
+           is_among(name.substr(name.rfind('.') + 1),
+                    "csv tsv json jsonl ndjson db sqlite sqlite3");
+  }
+
+  void read(Feed& feed, const Call& call) const {
+    constexpr std::size_t kEnoughToTell = 4096;
+    while (const auto name = feed.next_file()) {
+      const std::string file(*name);
+      const std::string_view head = feed.peek(kEnoughToTell);
+      if (support::Database::starts(head)) {
+        read_sqlite(feed, file, options_, call);
+      } else if (starts_as_json(head)) {
+        feed.leave_to_host();
+      } else {
+        read_csv(feed, file, options_, call);
+      }
+    }
+  }
+
+  void convert(const Record& record, Yield& yield, const Call& call) {
+    refuse_unknown_scale(record.json, call);
+    const Text session = RowReader(options_, call).session_of(record.json);
+    if (present(session)) return yield.group(session);
+    assemble({&record, 1}, yield, call);
+  }
+
+  void assemble(std::span<const Record> records, Yield& yield, const Call& call) {
+    RowReader reader(options_, call);
+    rows_.clear();
+    for (const Record& record : records) rows_.push_back(reader.read(record.json, yield));
+    yield_conversation(reader.session_of(records.front().json), rows_, options_, yield, call);
+  }
+
+ private:
+  /// It ends the run: skipping the row would leave each single star to pass for approval.
+  void refuse_unknown_scale(Json record, const Call& call) const {
+    const Json cell = options_.fields.cell_of(record, kRating);
+    if (!cell || record[kFaultKey] ||
+        !options_.ratings.shows_unknown_scale(options_.fields.value_in(cell, kRating, call)))
+      return;
+    throw std::runtime_error(
+        to_string(verbatim(cell.key())).append(": ").append(Ratings::kUnknownScale));
+  }
+
+  Options options_;
+  std::vector<Row> rows_;
+};
+
+}  // namespace
+}  // namespace emend::mapping
+
+EMEND_PLUGINS(emend::mapping::Mapping)

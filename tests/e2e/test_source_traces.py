@@ -111,6 +111,11 @@ def test_a_call_recorded_by_two_layers_is_one_turn(emend):
     assert (read.report["turns"], read.ids) == (1, ["t:inner"])
 
 
+def test_three_layers_that_start_together_keep_the_outer_score(emend):
+    log = [generation("Q", "A", x, parentObservationId=y) for x, y in ["cb", "ba", "az"]]
+    assert approved(emend, USE, [*log, score(observationId="a")]).ids == ["t:c"]
+
+
 def test_the_root_is_read_only_for_want_of_a_call(emend):
     root = generation({"question": "Q"}, {"answer": "A"}, "root", type="SPAN")
     read = approved(emend, USE, [root, score()])

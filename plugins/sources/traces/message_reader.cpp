@@ -21,6 +21,12 @@ bool is_loose_part(Json item) {
   return is_any(item["type"], {"function_call", "function_call_output", "reasoning"});
 }
 
+/// Langfuse's LangChain handler lists the tools' definitions as messages.
+bool is_definition(Json content) {
+  return content["function"] ||
+         (content["name"] && first_of(content, {"input_schema", "parameters"}));
+}
+
 std::optional<std::uint32_t> role_named(Json name) {
   if (is_any(name, {"user", "human", "humanmessage"})) return EMEND_ROLE_USER;
   if (is_any(name, {"assistant", "ai", "model", "aimessage", "aimessagechunk"}))
@@ -75,10 +81,7 @@ void MessageReader::add_message(Json message, std::optional<std::uint32_t> assum
   const Json content = first_of(fields, {"content", "parts", "contents", "refusal"});
   if (role == EMEND_ROLE_TOOL && !fields["parts"]) {
     const Json id = first_of(fields, {"tool_call_id", "toolCallId", "id"});
-    // Langfuse's LangChain handler lists the tools' definitions as messages.
-    if (!id && content["name"] && first_of(content, {"input_schema", "parameters"}))
-      return add_tools(content);
-    if (!id && content["function"]) return add_tools(content);
+    if (!id && is_definition(content)) return add_tools(content);
     if (!content["type"] && !first_element(content)["toolCallId"])
       return add_result(id, fields["name"], content);
   }

@@ -1,6 +1,5 @@
 #include "sources/traces/trace.hpp"
 
-#include <ranges>
 #include <utility>
 
 #include "emend/json_builder.hpp"
@@ -115,15 +114,16 @@ void Trace::read_root() {
 
 /// A framework and the client library below it may each record the one call.
 void Trace::merge_wrapped_calls() {
-  for (Node* inner : calls_ | std::views::reverse) {
+  for (Node* inner : latest_first()) {
     Node* outer = inner->parent;
     if (outer == nullptr || outer == inner || !outer->span.is_call) continue;
-    Node* kept = inner->same_as != nullptr ? inner->same_as : inner;
+    Node* kept = inner->kept_record();
     if (kept->exchange && kept != outer &&
         (outer->left_out == &kNoContent ||
          is_same(reply_of(outer->exchange), reply_of(kept->exchange)))) {
       outer->same_as = kept;
-    } else if (kept == inner && inner->left_out == &kNoContent && outer->exchange) {
+    } else if (kept == inner && inner->left_out == &kNoContent && outer->exchange &&
+               outer->kept_record() != inner) {
       inner->same_as = outer;
     }
   }
@@ -131,7 +131,7 @@ void Trace::merge_wrapped_calls() {
 }
 
 void Trace::find_last_calls(Yield& yield) {
-  for (Node* call : calls_ | std::views::reverse) {
+  for (Node* call : latest_first()) {
     Node* node = call;
     for (; node != nullptr && node->last_call == nullptr; node = node->parent)
       node->last_call = call;
@@ -149,7 +149,7 @@ Trace::Node* Trace::final_call() {
   });
   const Message* returned =
       root != nodes_.end() ? read_lone_reply(root->span.output, nullptr, call_) : nullptr;
-  for (Node* call : calls_ | std::views::reverse) {
+  for (Node* call : latest_first()) {
     if (is_same(reply_of(call->exchange), returned)) return call;
   }
   return calls_.back();
@@ -161,7 +161,7 @@ Trace::Node* Trace::rated_call(const Score& score, Node* whole) {
                            (!present(node->span.response) || node->span.response == score.span);
   if (!is_own_call) node = find(score.span);
   if (node == nullptr) return !present(score.span) || score.span == score.trace ? whole : nullptr;
-  if (node->span.is_call) return node->same_as != nullptr ? node->same_as : node;
+  if (node->span.is_call) return node->kept_record();
   const bool is_root = !present(node->span.parent) && node->last_call != nullptr;
   return is_root && node->last_call == calls_.back() ? whole : node->last_call;
 }

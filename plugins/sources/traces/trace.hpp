@@ -34,8 +34,15 @@ class Trace {
     std::optional<Exchange> exchange;
     const Reason* left_out = nullptr;
     Node* same_as = nullptr;  // Another record of this very call.
+
+    Node* kept_record() {
+      Node* kept = this;
+      while (kept->same_as != nullptr) kept = kept->same_as;
+      return kept;
+    }
   };
 
+  [[nodiscard]] std::vector<Node*> latest_first() const { return {calls_.rbegin(), calls_.rend()}; }
   [[nodiscard]] Node* find(Text id);
   void read(Node& node);
   void inherit_instructions(Node& call);

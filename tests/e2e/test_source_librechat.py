@@ -51,6 +51,11 @@ def test_documents_from_the_database_are_gathered_by_conversation(emend):
     assert transcripts(emend, log[::-1], SOURCE) == BRANCHES
 
 
+def test_a_message_that_comes_again_replaces_its_earlier_copy(emend):
+    log = export(prompt("q"), reply("a", unfinished=True), reply("a", text="whole"))
+    assert transcripts(emend, log, SOURCE) == [["q", "whole"]]
+
+
 def test_the_prompt_prefix_and_the_model_come_from_the_options(emend):
     log = export(prompt("q"), reply("a", feedback=UP), options={"promptPrefix": "S", "model": "m"})
     [example] = emend.sets(log, SOURCE).conversation

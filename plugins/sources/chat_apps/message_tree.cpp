@@ -56,9 +56,10 @@ Session* MessageTree::finish(const Session& fields, const Call& call) {
 void MessageTree::drop_repeats(const Call& call) {
   std::ranges::reverse(nodes_);
   std::ranges::stable_sort(nodes_, {}, id_of);
-  const auto repeats = std::ranges::unique(nodes_, {}, id_of);
-  if (!repeats.empty()) call.count(kRepeated, repeats.size());
-  nodes_.erase(repeats.begin(), repeats.end());
+  const auto end = std::unique(nodes_.begin(), nodes_.end(),
+                               [](const Node& a, const Node& b) { return a.id == b.id; });
+  if (end != nodes_.end()) call.count(kRepeated, static_cast<std::uint64_t>(nodes_.end() - end));
+  nodes_.erase(end, nodes_.end());
 }
 
 std::size_t MessageTree::link() {

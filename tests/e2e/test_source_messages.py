@@ -244,6 +244,11 @@ def test_a_request_log_has_each_reply_once(emend):
     assert rows == [second[:3], [*second, assistant("A2")], [*second, assistant("B2")]]
 
 
+@pytest.mark.parametrize("fields", [{"choices": [{"message": assistant("A")}]}, {"response": "A"}])
+def test_a_response_may_stand_beside_the_messages(emend, fields):
+    assert every_row(emend, [chat(user("Q"), **fields)]) == [[user("Q"), assistant("A")]]
+
+
 def test_a_request_log_gives_the_user_model_and_time(emend):
     response = {
         "id": "r1",

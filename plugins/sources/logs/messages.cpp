@@ -30,6 +30,26 @@ MessageList read_side(Json value, std::uint32_t role, MessageReader& reader, con
   return {call.make(only), 1};
 }
 
+/// It takes a copy of the reader, as a prompt may have several endings.
+MessageList read_ending(Json value, MessageReader reader, const Call& call) {
+  return read_side(value, EMEND_ROLE_ASSISTANT, reader, call);
+}
+
+void read_pair(Json record, const MessageReader& reader, Transcript& transcript, const Call& call) {
+  const Json chosen = chosen_of(record);
+  const Json rejected = rejected_of(record);
+  if (!chosen) record.missing(record["rejected"] ? "chosen" : "preferred_output");
+  if (!rejected) record.missing(record["chosen"] ? "rejected" : "non_preferred_output");
+  const MessageList winner = read_ending(chosen, reader, call);
+  set_pair(transcript, winner, chosen, read_ending(rejected, reader, call), rejected, call);
+}
+
+bool is_logged_request(Json record, MessageList messages) {
+  if (record["request"] || record["choices"] || record["response"].is_object()) return true;
+  // Beside a complete chat, these are columns like any other.
+  return !ends_with_reply(messages) && (record["response"] || record["error"]);
+}
+
 std::uint32_t status_of(Json choice) {
   const std::string_view reason = escaped(choice["finish_reason"].optional_text());
   if (reason == "error") return EMEND_TURN_FAILED;
@@ -39,6 +59,11 @@ std::uint32_t status_of(Json choice) {
 
 void read_response(Json record, const MessageReader& reader, Transcript& transcript,
                    const Call& call) {
+  if (const Json text = record["response"]; text.is_string()) {
+    const Choice only{call.message(EMEND_ROLE_ASSISTANT, text.text()), EMEND_TURN_COMPLETED};
+    transcript.choices = {call.make(only), 1};
+    return;
+  }
   const Json response = either(record["response"], record).object();
   const Json list = response["choices"].list();
   if (!list && record["response"] && !response["error"] && !record["error"])
@@ -110,26 +135,12 @@ class Messages : public TranscriptSource {
     transcript.model = request["model"].optional_text();
     transcript.at = read_time(record["created"]);
 
-    const auto read_reply = [&](Json value) {
-      MessageReader branch = reader;
-      return read_side(value, EMEND_ROLE_ASSISTANT, branch, call);
-    };
     if (chosen || rejected) {
-      if (!chosen) record.missing(record["rejected"] ? "chosen" : "preferred_output");
-      if (!rejected) record.missing(record["chosen"] ? "rejected" : "non_preferred_output");
-      const MessageList winner = read_reply(chosen);
-      set_pair(transcript, winner, chosen, read_reply(rejected), rejected, call);
-    } else if (record["completion"]) {
+      read_pair(record, reader, transcript, call);
+    } else if (const Json completion = record["completion"]) {
       transcript.messages =
-          concatenated(transcript.messages, read_reply(record["completion"]), call);
-    } else if (ends_with_reply(transcript.messages) && !record["request"] && !record["choices"] &&
-               !record["response"].is_object()) {
-      // It is complete, so a column named "response" or "error" belongs to no request.
-      return transcript;
-    } else if (record["response"].is_string()) {
-      const Message* reply = read_reply(record["response"]).data[0];
-      transcript.choices = {call.make(Choice{reply, EMEND_TURN_COMPLETED}), 1};
-    } else if (record["response"] || record["choices"] || record["request"] || record["error"]) {
+          concatenated(transcript.messages, read_ending(completion, reader, call), call);
+    } else if (is_logged_request(record, transcript.messages)) {
       read_response(record, reader, transcript, call);
     }
     return transcript;

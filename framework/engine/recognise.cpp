@@ -17,8 +17,8 @@ class Sample {
  public:
   explicit Sample(const std::vector<std::string>& paths) {
     for (const std::string& file : paths) {
-      if (inputs_.size() < kMostFiles && InputFile(path).expected_size())
-        inputs_.emplace_back(path);
+      if (inputs_.size() < kMostFiles && InputFile(file).expected_size())
+        inputs_.emplace_back(file);
     }
     try {
       take_head();

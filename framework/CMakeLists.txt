@@ -2,7 +2,6 @@ include(CheckSymbolExists)
 
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(simdjson REQUIRED)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libisal libzstd libzip)
 
 add_library(emend_framework STATIC
@@ -28,9 +27,12 @@ add_library(emend_framework STATIC
   engine/converter.cpp
   engine/curator.cpp
   engine/engine.cpp
+  engine/feed.cpp
+  engine/recognise.cpp
   engine/session_index.cpp
   engine/source_input.cpp
   engine/turnstile.cpp
+  engine/wrong_source.cpp
   evals/agreement.cpp
   evals/asker.cpp
   evals/cases.cpp
@@ -62,7 +64,6 @@ add_library(emend_framework STATIC
   input/stream.cpp
   input/zip.cpp
   inspect/explain.cpp
-  inspect/recognise.cpp
   inspect/summary.cpp
   json/diagnosis.cpp
   json/parser.cpp

@@ -1,0 +1,51 @@
+// Finds the messages in what an application logged as a call's input and output.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sources/traces/parts.hpp"
+
+namespace emend::traces {
+
+using Messages = std::vector<const Message*>;
+
+inline Messages::const_iterator after_instructions(const Messages& prompt) {
+  return std::ranges::find_if(prompt, [](const Message* next) { return !is_instruction(*next); });
+}
+
+/// The messages up to the user's last, with it. 0 if the user has none.
+inline std::size_t count_through_input(std::span<const Message* const> prompt) {
+  while (!prompt.empty() && prompt.back()->role != EMEND_ROLE_USER)
+    prompt = prompt.first(prompt.size() - 1);
+  return prompt.size();
+}
+
+struct Answer {
+  const Message* message = nullptr;  // Null only if the call did not complete.
+  std::uint32_t status = EMEND_TURN_COMPLETED;
+};
+
+/// One model call.
+struct Exchange {
+  Text trace{};
+  Text id{};
+  Text model{};
+  Time at{};
+  Messages prompt;
+  std::vector<Json> tools;
+  std::vector<Answer> answers;  // Alternatives; at least one.
+  std::vector<Feedback> feedback;
+};
+
+/// Throws `LeftOut`.
+Exchange read_exchange(const Span& span, const Call& call);
+
+/// The one reply in an output or a correction, or null. An application's own wrapping, such as
+/// `{"answer": …}`, is taken off unless the reply that it stands for, `original`, is JSON too.
+const Message* read_lone_reply(Json value, const Message* original, const Call& call);
+
+}  // namespace emend::traces

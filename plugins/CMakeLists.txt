@@ -45,9 +45,13 @@ function(bundled_plugin target)
   target_link_libraries(${target} PRIVATE emend_support)
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${EMEND_PLUGIN_BUILD_DIR}")
   add_dependencies(emend_plugins ${target})
+  if(target MATCHES "^(source|policy)-")
+    add_dependencies(emend_reading_plugins ${target})
+  endif()
 endfunction()
 
 add_custom_target(emend_plugins)
+add_custom_target(emend_reading_plugins)
 
 bundled_plugin(source-examples sources/examples.cpp)
 bundled_plugin(source-oasst sources/oasst/forest.cpp sources/oasst/oasst.cpp)

@@ -12,6 +12,13 @@ add_executable(unit_tests
   unit/sdk/time_test.cpp)
 target_link_libraries(unit_tests PRIVATE emend::framework emend_support_jq Catch2::Catch2WithMain)
 
+# Only `./dev fuzz` builds it.
+add_executable(source_fuzzer EXCLUDE_FROM_ALL fuzz/source_fuzzer.cpp)
+target_link_libraries(source_fuzzer PRIVATE emend::framework)
+target_link_options(source_fuzzer PRIVATE -fsanitize=fuzzer)
+set_target_properties(source_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_dependencies(source_fuzzer emend_reading_plugins)
+
 # Plugins that the end-to-end tests load as an outsider's.
 function(test_plugin target)
   emend_add_plugin(${target} ${ARGN})

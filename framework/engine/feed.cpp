@@ -3,9 +3,11 @@
 #include <cstdlib>
 #include <vector>
 
+#include "framework/base/keys.hpp"
 #include "framework/input/source_files.hpp"
 #include "framework/json/limits.hpp"
 #include "framework/launch/child.hpp"
+
 namespace emend::host {
 namespace {
 

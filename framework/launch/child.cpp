@@ -104,22 +104,6 @@ Captured capture(const Command& command, const StopFlag& stop) {
   return {status, text.erase(text.find_last_not_of('\n') + 1)};
 }
 
-std::string without_keys(std::string text) {
-  constexpr std::size_t kShortestKey = 8;
-  constexpr std::string_view kMask = "[key]";
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
-    const std::string_view name = variable.substr(0, variable.find('='));
-    const std::string_view value = variable.substr(std::min(name.size() + 1, variable.size()));
-    const bool is_key = name.ends_with("KEY") || name.ends_with("TOKEN") ||
-                        name.ends_with("SECRET") || name.ends_with("PASSWORD");
-    if (!is_key || value.size() < kShortestKey) continue;
-    for (std::size_t at = 0; (at = text.find(value, at)) != std::string::npos; at += kMask.size())
-      text.replace(at, value.size(), kMask);
-  }
-  return text;
-}
-
 void end_group(pid_t group, std::chrono::milliseconds grace,
                const std::function<bool()>& has_ended) {
   ::killpg(group, SIGTERM);

@@ -43,10 +43,6 @@ struct Captured {
 
 Captured capture(const Command& command, const StopFlag& stop);
 
-/// A program inherits the user's keys, and may print one. This masks the values of the variables
-/// that are named as keys or passwords.
-std::string without_keys(std::string text);
-
 /// Sends SIGTERM, and SIGKILL once `has_ended` is true or `grace` has passed.
 void end_group(pid_t group, std::chrono::milliseconds grace,
                const std::function<bool()>& has_ended);

@@ -92,7 +92,10 @@ def test_anthropic_gets_them_in_its_own_shapes(anthropic_lab):
         ("user", [part("Hello")]),
         ("assistant", [part("Hi")]),
         ("user", [part("Where is it?")]),
-        ("assistant", [{"type": "tool_use", "id": "call_1", "name": "find", "input": {"order": 1042}}]),
+        (
+            "assistant",
+            [{"type": "tool_use", "id": "call_1", "name": "find", "input": {"order": 1042}}],
+        ),
     ]
     assert (answer["tool_use_id"], text_of(answer["content"])) == ("call_1", "Friday")
 

@@ -12,33 +12,14 @@ namespace {
 
 constexpr Reason kNoTurns{"session_without_turns", "conversations that have no reply to learn"};
 
-std::string read_pointer(Json option) {
-  if (!option) return {};
-  const std::string_view pointer = escaped(option.text());
-  if (!pointer.starts_with('/')) option.refuse("must be a JSON Pointer, such as /metadata/name");
-  return std::string(pointer);
+support::PointerSteps optional_pointer(Json option) {
+  return option ? support::read_pointer(option) : support::PointerSteps();
 }
 
-Json child(Json parent, std::string key) {
-  for (std::size_t at = 0; (at = key.find('~', at)) != std::string::npos; ++at)
-    key.replace(at, 2, key.compare(at, 2, "~1") == 0 ? "/" : "~");
-  if (!parent.is_array()) return parent[key];
-  std::size_t index = 0;
-  for (const Json element : parent) {
-    if (std::to_string(index++) == key) return element;
-  }
-  return {};
-}
-
-/// None for an empty pointer.
-Json follow(Json value, std::string_view pointer) {
-  if (pointer.empty()) return {};
-  while (!pointer.empty()) {
-    const std::size_t next = std::min(pointer.find('/', 1), pointer.size());
-    value = child(value, std::string(pointer.substr(1, next - 1)));
-    pointer.remove_prefix(next);
-  }
-  return value;
+/// None for a pointer that was not given.
+Json follow(Json value, const support::PointerSteps& pointer) {
+  for (const std::string& step : pointer) value = support::step_into(value, step);
+  return pointer.empty() ? Json() : value;
 }
 
 bool is_boolean(Json value) {
@@ -79,9 +60,9 @@ Recognition recognised(const Sample& sample, std::uint64_t fit) {
 }
 
 TranscriptSource::TranscriptSource(const Setup& setup)
-    : session_(read_pointer(setup.options["session"])),
-      rating_(read_pointer(setup.options["rating"])),
-      correction_(read_pointer(setup.options["correction"])),
+    : session_(optional_pointer(setup.options["session"])),
+      rating_(optional_pointer(setup.options["rating"])),
+      correction_(optional_pointer(setup.options["correction"])),
       maker_(setup.options["callsAsTurns"].boolean()) {}
 
 void TranscriptSource::convert(const Record& record, Yield& yield, const Call& call) {

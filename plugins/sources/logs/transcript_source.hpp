@@ -5,6 +5,7 @@
 
 #include "emend/source.hpp"
 #include "sources/logs/turn_maker.hpp"
+#include "support/json_pointer.hpp"
 
 #define EMEND_TRANSCRIPT_OPTIONS                                                                   \
   R"("callsAsTurns": {"type": "boolean", "default": false, "description": )"                       \
@@ -47,9 +48,9 @@ class TranscriptSource : public Source {
   /// Absent for a record that is a session by itself.
   [[nodiscard]] Text shared_id(Json record, const Transcript& transcript, const Call& call) const;
 
-  std::string session_;
-  std::string rating_;
-  std::string correction_;
+  support::PointerSteps session_;
+  support::PointerSteps rating_;
+  support::PointerSteps correction_;
   TurnMaker maker_;
 };
 

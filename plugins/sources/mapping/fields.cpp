@@ -3,26 +3,10 @@
 #include <algorithm>
 
 #include "sources/mapping/words.hpp"
+#include "support/json_pointer.hpp"
 
 namespace emend::mapping {
 namespace {
-
-std::vector<std::string> split_pointer(Json entry) {
-  std::vector<std::string> steps;
-  const std::string_view pointer = escaped(entry.text());
-  for (std::size_t i = 0; i < pointer.size(); ++i) {
-    if (pointer[i] == '/') {
-      steps.emplace_back();
-    } else if (pointer[i] != '~') {
-      steps.back() += pointer[i];
-    } else if (++i < pointer.size() && (pointer[i] == '0' || pointer[i] == '1')) {
-      steps.back() += pointer[i] == '0' ? '~' : '/';
-    } else {
-      entry.refuse("is no JSON Pointer: ~ must be written as ~0");
-    }
-  }
-  return steps;
-}
 
 Column read_column(Json entry) {
   Column column;
@@ -32,7 +16,7 @@ Column read_column(Json entry) {
     column.position = static_cast<std::size_t>(entry.number());
     column.key = "column" + std::to_string(column.position);
   } else if (escaped(entry.text()).starts_with('/')) {
-    column.below = split_pointer(entry);
+    column.below = support::read_pointer(entry);
     column.key = column.below.front();
     column.below.erase(column.below.begin());
   } else {
@@ -41,15 +25,6 @@ Column read_column(Json entry) {
   column.name = to_string(verbatim(column.key));
   if (same_name(column.name, "")) entry.refuse("must name a column");
   return column;
-}
-
-Json element_of(Json list, std::string_view index) {
-  std::size_t wanted = 0;
-  if (std::from_chars(index.begin(), index.end(), wanted).ptr != index.end()) return {};
-  for (const Json element : list) {
-    if (wanted-- == 0) return element;
-  }
-  return {};
 }
 
 }  // namespace
@@ -96,10 +71,8 @@ Cells Fields::cells_of(Json row) const {
 }
 
 Json Fields::value_in(Json cell, Field field, const Call& call) const {
-  for (const std::string& step : columns_.at(field).below) {
-    const Json holder = unpacked(cell, call);
-    cell = holder.is_array() ? element_of(holder, step) : holder[step];
-  }
+  for (const std::string& step : columns_.at(field).below)
+    cell = support::step_into(unpacked(cell, call), step);
   return cell;
 }
 

@@ -1,0 +1,46 @@
+// JSON Pointers (RFC 6901), as options give them.
+#pragma once
+
+#include <charconv>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emend/call.hpp"
+
+namespace emend::support {
+
+/// Keys are spelled as `Text` is.
+using PointerSteps = std::vector<std::string>;
+
+inline PointerSteps read_pointer(Json option) {
+  PointerSteps steps;
+  const std::string_view pointer = escaped(option.text());
+  if (!pointer.starts_with('/')) option.refuse("must be a JSON Pointer, such as /metadata/name");
+  for (std::size_t i = 0; i < pointer.size(); ++i) {
+    if (pointer[i] == '/') {
+      steps.emplace_back();
+    } else if (pointer[i] != '~') {
+      steps.back() += pointer[i];
+    } else if (++i < pointer.size() && (pointer[i] == '0' || pointer[i] == '1')) {
+      steps.back() += pointer[i] == '0' ? '~' : '/';
+    } else {
+      option.refuse("is no JSON Pointer: ~ must be written as ~0");
+    }
+  }
+  return steps;
+}
+
+/// An object's member or an array's element, or none.
+inline Json step_into(Json parent, std::string_view step) {
+  if (!parent.is_array()) return parent[step];
+  std::size_t wanted = 0;
+  const auto [end, error] = std::from_chars(step.begin(), step.end(), wanted);
+  if (error != std::errc() || end != step.end()) return {};
+  for (const Json element : parent) {
+    if (wanted-- == 0) return element;
+  }
+  return {};
+}
+
+}  // namespace emend::support

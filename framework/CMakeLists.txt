@@ -108,3 +108,8 @@ if(EMEND_XXHASH_DISPATCH)
 endif()
 
 embed_text(emend_framework compare/page.css page_style.inc)
+
+if(EMEND_SANITIZE)
+  # RapidJSON's stack adds to a null pointer while it is empty.
+  set_source_files_properties(pipeline/schema.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()

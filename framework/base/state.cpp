@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 #include <sys/file.h>
 
+#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
 #include <cerrno>
 #include <chrono>
@@ -72,7 +73,8 @@ std::string sha256_of(const fs::path& path, const StopFlag& stop) {
 }
 
 std::string to_stored(const json::object& content) {
-  json::object whole{{"version", kStateVersion}};
+  json::monotonic_resource memory;  // A manifest holds a few strings for each example.
+  json::object whole({{"version", kStateVersion}}, &memory);
   whole.insert(content.begin(), content.end());
   return print(std::move(whole), 3) + "\n";
 }

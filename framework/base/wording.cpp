@@ -35,14 +35,18 @@ std::string join(const std::vector<std::string>& words, std::string_view separat
 }
 
 std::string quote(std::string_view utf8) {
-  std::string quoted = "\"";
+  std::string quoted(utf8.size() * kLongestSpelling + 2, '"');
+  char* end = quoted.data() + 1;
   for (const char byte : utf8) {
-    std::array<char, kLongestSpelling> spelled{byte};
     const auto code = static_cast<unsigned char>(byte);
-    quoted.append(spelled.data(),
-                  code < 0x80 ? put_spelled(code, spelled.data()) : spelled.data() + 1);
+    if (code < 0x80 && needs_escape(code)) {
+      end = put_spelled(code, end);
+    } else {
+      *end++ = byte;
+    }
   }
-  return quoted + '"';
+  quoted.resize(static_cast<std::size_t>(end - quoted.data()) + 1);
+  return quoted;
 }
 
 std::string did_you_mean(std::string_view given, const std::vector<std::string>& choices) {

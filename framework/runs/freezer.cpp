@@ -23,6 +23,13 @@ struct Contents {
   json::array example_ids;
   std::map<std::string, std::string> sessions;  // From each id to its hash.
   json::array input_hashes;
+
+  void take(Contents& later) {
+    for (json::value& id : later.example_ids) example_ids.push_back(std::move(id));
+    for (json::value& hash : later.input_hashes) input_hashes.push_back(std::move(hash));
+    sessions.merge(later.sessions);
+    later = {};
+  }
 };
 
 /// With a limit, one pass only meets the candidates, and a second writes those that were drawn.
@@ -56,30 +63,26 @@ class Freezer : public Exporter {
           candidates_.push_back(sampler.candidate(*example));
       }
       if (!freezer_->writes_) encoder.keep_if([](const Example&, std::size_t) { return false; });
-      hashes_.at(side).clear();
-      for (const Example* example : encoder.examples())
-        hashes_.at(side).push_back(hash_question(example->input));
+      Contents& found = found_.at(side) = {};
+      for (const Example* example : encoder.examples()) {
+        found.example_ids.emplace_back(to_string(example->id));
+        found.input_hashes.emplace_back(hash_question(example->input));
+        const auto [session, is_new] = found.sessions.try_emplace(to_string(session_of(*example)));
+        if (is_new) session->second = hash_session(*example, freezer_->pipeline());
+      }
     }
 
     void commit(Batch& batch) override {
       ExportLane::commit(batch);
       for (const Sampler::Candidate& candidate : candidates_) freezer_->sampler.add(candidate);
-      for (std::size_t side = 0; side < kSides.size(); ++side) {
-        Contents& contents = freezer_->contents.at(side);
-        for (const std::string& hash : hashes_.at(side)) contents.input_hashes.emplace_back(hash);
-        for (const Example* example : encoder(side).examples()) {
-          contents.example_ids.emplace_back(to_string(example->id));
-          const auto [session, is_new] =
-              contents.sessions.try_emplace(to_string(session_of(*example)));
-          if (is_new) session->second = hash_session(*example, freezer_->pipeline());
-        }
-      }
+      for (std::size_t side = 0; side < kSides.size(); ++side)
+        freezer_->contents.at(side).take(found_.at(side));
     }
 
     Freezer* freezer_;
     Instance trainer_;
     std::vector<Sampler::Candidate> candidates_;
-    std::array<std::vector<std::string>, 2> hashes_;
+    std::array<Contents, 2> found_;
   };
 
   void start() override {

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
 #include <cmath>
 
@@ -102,7 +103,8 @@ Job::Job(const Pipeline& pipeline, Run& run, const StopFlag& stop)
     launcher_ = Launcher::make(manifest.at("launcher").as_object(),
                                {"emend-" + run.id(), run.folder() / "job", run.log()}, stop);
   }
-  manifest_ = call_.parser.parse_copy(print(manifest), manifest_arena_);
+  json::monotonic_resource memory;
+  manifest_ = call_.parser.parse_copy(print(json::value(manifest, &memory)), manifest_arena_);
   if (manifest_ == nullptr)
     throw DataError("run " + run.id() +
                     ": the manifest is past the limit of 256 MiB; sample fewer examples");

@@ -48,8 +48,8 @@ def measure(name: str, emend: Path, data: Path, megabytes: float, runs: int, scr
         peak = peak_megabytes(export, folder)
         row = f"{name:<11}{sessions:>9}{peak:5.0f} MB {verdict(peak < MEMORY_TARGET_MB):<7}"
         if runs:
-            parse = [sys.executable, "-c", PARSE_ARRAY if generator.IS_ARRAY else PARSE_LINES, path]
-            own, peer = race([export, parse], runs, scratch)
+            script = PARSE_ARRAY if generator.IS_ARRAY else PARSE_LINES
+            own, peer = race([export, [sys.executable, "-c", script, path]], runs, scratch)
             row += f"{own:7.3f} s{peer:7.3f} s  {verdict(own < peer)}"
     print(row, flush=True)
     return bool(sessions > 0)

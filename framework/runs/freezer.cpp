@@ -1,8 +1,9 @@
 #include "framework/runs/freezer.hpp"
 
+#include <algorithm>
 #include <array>
+#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
-#include <map>
 
 #include "framework/base/state.hpp"
 #include "framework/curation/content_hash.hpp"
@@ -19,17 +20,31 @@ namespace json = boost::json;
 constexpr std::size_t kTrain = 0;
 constexpr std::array<std::uint32_t, 2> kSides{EMEND_SPLIT_TRAIN, EMEND_SPLIT_TEST};
 
-struct Contents {
-  json::array example_ids;
-  std::map<std::string, std::string> sessions;  // From each id to its hash.
-  json::array input_hashes;
+struct SessionHash {
+  std::string id;
+  std::string hash;
+};
 
-  void take(Contents& later) {
-    for (json::value& id : later.example_ids) example_ids.push_back(std::move(id));
-    for (json::value& hash : later.input_hashes) input_hashes.push_back(std::move(hash));
-    sessions.merge(later.sessions);
-    later = {};
+/// What one batch adds to a side.
+struct Found {
+  std::vector<std::string> example_ids;
+  std::vector<std::string> input_hashes;
+  std::vector<SessionHash> sessions;  // Ready-made examples may repeat one.
+};
+
+struct Contents {
+  explicit Contents(const json::storage_ptr& memory) : example_ids(memory), input_hashes(memory) {}
+
+  void take(Found& found) {
+    for (const std::string& id : found.example_ids) example_ids.emplace_back(id);
+    for (const std::string& hash : found.input_hashes) input_hashes.emplace_back(hash);
+    std::ranges::move(found.sessions, std::back_inserter(sessions));
+    found = {};
   }
+
+  json::array example_ids;
+  json::array input_hashes;
+  std::vector<SessionHash> sessions;
 };
 
 /// With a limit, one pass only meets the candidates, and a second writes those that were drawn.
@@ -42,7 +57,10 @@ class Freezer : public Exporter {
         writes_(!training.sample.limit) {}
 
   Sampler sampler;
-  std::array<Contents, 2> contents;
+  // The manifest is built in this too, so that its many strings are neither copied nor freed
+  // singly.
+  const json::storage_ptr memory = json::make_shared_resource<json::monotonic_resource>();
+  std::vector<Contents> contents;
 
  private:
   class FreezeLane : public ExportLane {
@@ -63,12 +81,14 @@ class Freezer : public Exporter {
           candidates_.push_back(sampler.candidate(*example));
       }
       if (!freezer_->writes_) encoder.keep_if([](const Example&, std::size_t) { return false; });
-      Contents& found = found_.at(side) = {};
+      Found& found = found_.at(side) = {};
       for (const Example* example : encoder.examples()) {
         found.example_ids.emplace_back(to_string(example->id));
         found.input_hashes.emplace_back(hash_question(example->input));
-        const auto [session, is_new] = found.sessions.try_emplace(to_string(session_of(*example)));
-        if (is_new) session->second = hash_session(*example, freezer_->pipeline());
+        std::string session = to_string(session_of(*example));
+        if (found.sessions.empty() || found.sessions.back().id != session)
+          found.sessions.push_back(
+              {std::move(session), hash_session(*example, freezer_->pipeline())});
       }
     }
 
@@ -82,12 +102,12 @@ class Freezer : public Exporter {
     Freezer* freezer_;
     Instance trainer_;
     std::vector<Sampler::Candidate> candidates_;
-    std::array<Contents, 2> found_;
+    std::array<Found, 2> found_;
   };
 
   void start() override {
     Exporter::start();
-    contents = {};
+    contents.assign(kSides.size(), Contents(memory));
     if (!drawn_) sampler.clear();
   }
 
@@ -122,20 +142,24 @@ json::object describe_sampling(const SampleRule& rule, const Sampler& sampler) {
 }
 
 json::object describe_side(const ExportResult& result, Contents& contents) {
-  json::array session_ids;
-  json::array session_hashes;
+  const json::storage_ptr memory = contents.example_ids.storage();
+  json::array session_ids(memory);
+  json::array session_hashes(memory);
+  std::ranges::stable_sort(contents.sessions, {}, &SessionHash::id);
   for (const auto& [id, hash] : contents.sessions) {
+    if (!session_ids.empty() && session_ids.back().get_string() == id) continue;
     session_ids.emplace_back(id);
     session_hashes.emplace_back(hash);
   }
-  return {{"rows", result.rows},
-          {"refused", result.refused},
-          {"fingerprint", result.fingerprint},
-          {"sha256", result.files.front().sha256},
-          {"exampleIds", std::move(contents.example_ids)},
-          {"inputHashes", std::move(contents.input_hashes)},
-          {"sessionIds", std::move(session_ids)},
-          {"sessionHashes", std::move(session_hashes)}};
+  return json::object({{"rows", result.rows},
+                       {"refused", result.refused},
+                       {"fingerprint", result.fingerprint},
+                       {"sha256", result.files.front().sha256},
+                       {"exampleIds", std::move(contents.example_ids)},
+                       {"inputHashes", std::move(contents.input_hashes)},
+                       {"sessionIds", std::move(session_ids)},
+                       {"sessionHashes", std::move(session_hashes)}},
+                      memory);
 }
 
 }  // namespace
@@ -159,7 +183,7 @@ Frozen freeze(const Pipeline& pipeline, const Training& training, const fs::path
                     explain_empty(writing.exports[kTrain], report.exports[kTrain], report));
   }
 
-  json::object datasets;
+  json::object datasets(freezer.memory);
   json::array files;
   for (std::size_t side = 0; side < kSides.size(); ++side) {
     datasets[kSplitNames.at(kSides.at(side))] =
@@ -170,26 +194,27 @@ Frozen freeze(const Pipeline& pipeline, const Training& training, const fs::path
     }
   }
   const Plugin& trainer = *training.trainer.plugin;
-  json::object manifest{
-      {"id", folder.filename().string()},
-      {"createdAt", time_now()},
-      {"model", training.model},
-      {"method", training.method},
-      {"tuning", training.tuning},
-      {"trainer", json::object{{"use", trainer.name},
-                               {"version", trainer.about.version},
-                               {"options", json::parse(training.trainer.options)}}},
-      {"launcher", training.launcher},
-      {"jobHash", hash_job(training, report.exports[kTrain].fingerprint)},
-      {"dataset",
-       json::object{
-           {"id", pipeline.name}, {"schema", "chat"}, {"set", kSetNames.at(training.format.set)}}},
-      {"format", training.format.plugin->name},
-      {"formatOptions", json::parse(training.format.options)},
-      {"split", json::parse(pipeline.split->as_given)},
-      {"sampling", describe_sampling(training.sample, freezer.sampler)},
-      {"files", std::move(files)},
-      {"datasets", std::move(datasets)}};
+  json::object manifest(
+      {{"id", folder.filename().string()},
+       {"createdAt", time_now()},
+       {"model", training.model},
+       {"method", training.method},
+       {"tuning", training.tuning},
+       {"trainer", json::object{{"use", trainer.name},
+                                {"version", trainer.about.version},
+                                {"options", json::parse(training.trainer.options)}}},
+       {"launcher", training.launcher},
+       {"jobHash", hash_job(training, report.exports[kTrain].fingerprint)},
+       {"dataset",
+        json::object{
+            {"id", pipeline.name}, {"schema", "chat"}, {"set", kSetNames.at(training.format.set)}}},
+       {"format", training.format.plugin->name},
+       {"formatOptions", json::parse(training.format.options)},
+       {"split", json::parse(pipeline.split->as_given)},
+       {"sampling", describe_sampling(training.sample, freezer.sampler)},
+       {"files", std::move(files)},
+       {"datasets", std::move(datasets)}},
+      freezer.memory);
   return {std::move(report), std::move(manifest)};
 }
 

@@ -2,7 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
 #include <cmath>
 
@@ -103,8 +102,7 @@ Job::Job(const Pipeline& pipeline, Run& run, const StopFlag& stop)
     launcher_ = Launcher::make(manifest.at("launcher").as_object(),
                                {"emend-" + run.id(), run.folder() / "job", run.log()}, stop);
   }
-  json::monotonic_resource memory;
-  manifest_ = call_.parser.parse_copy(print(json::value(manifest, &memory)), manifest_arena_);
+  manifest_ = call_.parser.parse_copy(run.manifest_text(), manifest_arena_);
   if (manifest_ == nullptr)
     throw DataError("run " + run.id() +
                     ": the manifest is past the limit of 256 MiB; sample fewer examples");

@@ -76,8 +76,13 @@ Run::Run(const fs::path& folder)
 Run::Run(fs::path folder, json::object manifest)
     : folder_(std::move(folder)), manifest_(std::move(manifest)) {}
 
+const std::string& Run::manifest_text() {
+  if (manifest_text_.empty()) manifest_text_ = to_stored(manifest_);
+  return manifest_text_;
+}
+
 void Run::create() {
-  const std::string text = to_stored(manifest_);
+  const std::string& text = manifest_text();
   status.manifest_sha256 = Sha256().add(text).finish_as_hex();
   save_status();
   write_whole(progress(), "{\"version\":" + std::to_string(kStateVersion) + "}\n");

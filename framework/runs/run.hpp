@@ -46,6 +46,7 @@ class Run {
   [[nodiscard]] std::string id() const { return folder_.filename(); }
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const boost::json::object& manifest() const { return manifest_; }
+  const std::string& manifest_text();
   [[nodiscard]] std::filesystem::path lock_file() const { return folder_ / "lock"; }
   [[nodiscard]] std::filesystem::path log() const { return folder_ / "train.log"; }
   [[nodiscard]] std::filesystem::path progress() const { return folder_ / "progress.jsonl"; }
@@ -67,6 +68,7 @@ class Run {
  private:
   std::filesystem::path folder_;
   boost::json::object manifest_;
+  std::string manifest_text_;
 };
 
 }  // namespace emend::host

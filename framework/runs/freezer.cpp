@@ -70,15 +70,15 @@ class Freezer : public Exporter {
 
    private:
     void narrow(std::size_t side, Encoder& encoder, Batch& batch) override {
-      const Sampler& sampler = freezer_->sampler;
+      const Sampler& lots = freezer_->sampler;
       encoder.check(trainer_, trainer_.plugin().trainer.check, batch);
       if (side == kTrain && freezer_->drawn_) {
         encoder.keep_if(
-            [&sampler](const Example& example, std::size_t) { return sampler.selects(example); });
+            [&lots](const Example& example, std::size_t) { return lots.selects(example); });
       } else if (side == kTrain) {
         candidates_.clear();
         for (const Example* example : encoder.examples())
-          candidates_.push_back(sampler.candidate(*example));
+          candidates_.push_back(lots.candidate(*example));
       }
       if (!freezer_->writes_) encoder.keep_if([](const Example&, std::size_t) { return false; });
       Found& found = found_.at(side) = {};

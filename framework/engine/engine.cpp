@@ -217,7 +217,7 @@ class Engine {
     if (!pipeline_.split || (!pipeline_.split->hold_after && unseen_holds_.empty())) return;
     for (const Item& item : batch.items) {
       unseen_holds_.erase(
-          to_string(item.example != nullptr ? session_of(*item.example) : item.id()));
+          to_string(item.session != nullptr ? item.session->id : session_of(*item.example)));
       if (item.example == nullptr || !pipeline_.split->hold_after) continue;
       starts_.add(*item.example);
       only_surveying_ = true;

@@ -11,6 +11,13 @@ const Message* as_message(const Output& output, const Call& call) {
   return present(output.text) ? call.message(EMEND_ROLE_ASSISTANT, output.text) : output.message;
 }
 
+const Message* edit_or_original(const Attempt& attempt, const Call& call) {
+  const Message* edit = as_message(attempt.example->expected, call);
+  const Message* original = as_message(attempt.example->rejected, call);
+  if (edit == nullptr || original == nullptr) return nullptr;
+  return attempt.index % 2 == 0 ? edit : original;
+}
+
 }  // namespace
 
 Agreement measure_agreement(const Pipeline& pipeline, const std::string& grader_name,
@@ -22,14 +29,7 @@ Agreement measure_agreement(const Pipeline& pipeline, const std::string& grader_
   // Each case is graded twice: with the edit as the reply, and then with the original.
   const CaseFile cases{&pipeline, file, freeze_cases(pipeline, file, options.reading).count, 2,
                        &options};
-  const std::vector<Grade> grades =
-      grade_all(cases, grader, [](const Attempt& attempt, const Call& call) {
-        const Message* edit = as_message(attempt.example->expected, call);
-        const Message* original = as_message(attempt.example->rejected, call);
-        return edit == nullptr || original == nullptr ? nullptr
-               : attempt.index % 2 == 0               ? edit
-                                                      : original;
-      });
+  const std::vector<Grade> grades = grade_all(cases, grader, edit_or_original);
 
   Agreement agreement;
   CaseReader reader(pipeline, file, cases.repeats, stop);

@@ -27,7 +27,7 @@ constexpr std::size_t kLongestCause = 300;
 /// The end to read from, and the end to write to.
 std::pair<File, File> make_pipe() {
   std::array<int, 2> ends{-1, -1};
-  (void)!::pipe2(ends.data(), O_CLOEXEC);
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) emend::host::throw_errno("a pipe", "open");
   return {File(ends[0], "a pipe"), File(ends[1], "a pipe")};
 }
 

@@ -6,9 +6,8 @@ pytest.register_assert_rewrite("harness")
 
 from harness import Emend  # noqa: E402
 
-# A background job or nohup ignores these, and emend would inherit that.
+# A background job ignores Ctrl-C, and emend would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture

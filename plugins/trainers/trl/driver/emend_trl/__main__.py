@@ -6,20 +6,18 @@ import traceback
 from importlib.metadata import version
 from pathlib import Path
 
+from .failures import cause_of, explain_known
 from .progress import Progress
-from .run import Run, RunError
+from .run import Run
 
 # trainers.py overrides private methods, and the loss masks depend on that.
 TRL_VERSION = "1.21.0"
 
 
 def explain(error: Exception) -> str:
-    if isinstance(error, RunError):
-        return str(error)
-    cause = f"{type(error).__name__}: " + str(error).strip().partition("\n")[0]
-    if isinstance(error, ImportError):
-        requirements = Path(__file__).parent.parent / "requirements.txt"
-        return f"{cause}\n  install {requirements} for {sys.executable}"
+    if (known := explain_known(error)) is not None:
+        return known
+    cause = cause_of(error)
     if isinstance(error, MemoryError) or "out of memory" in cause:
         return f"{cause}\n  lower batchSize or maxLength, or tune with lora or qlora"
     return f"{cause}\n  the run's log has the traceback"

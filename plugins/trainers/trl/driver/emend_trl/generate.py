@@ -13,10 +13,9 @@ import logging
 import os
 import sys
 import traceback
-from pathlib import Path
 from typing import TextIO
 
-from .run import RunError
+from .failures import cause_of, explain_known
 
 
 def serve(requests: TextIO, answers: TextIO) -> int:
@@ -44,12 +43,9 @@ def serve(requests: TextIO, answers: TextIO) -> int:
 
 
 def _explain(error: Exception) -> str:
-    if isinstance(error, RunError):
-        return str(error)
-    cause = f"{type(error).__name__}: " + str(error).strip().partition("\n")[0]
-    if isinstance(error, ImportError):
-        requirements = Path(__file__).parent.parent / "requirements.txt"
-        return f"{cause}\n  install {requirements} for {sys.executable}"
+    if (known := explain_known(error)) is not None:
+        return known
+    cause = cause_of(error)
     if isinstance(error, MemoryError) or "out of memory" in cause or "allocate memory" in cause:
         return f"{cause}\n  lower batchSize or maxTokens, or serve the model with a server"
     traceback.print_exception(error)

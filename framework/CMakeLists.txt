@@ -31,6 +31,7 @@ add_library(emend_framework STATIC
   engine/recognise.cpp
   engine/session_index.cpp
   engine/source_input.cpp
+  engine/surveys.cpp
   engine/turnstile.cpp
   engine/wrong_source.cpp
   evals/agreement.cpp
@@ -84,6 +85,7 @@ add_library(emend_framework STATIC
   plugins/libraries.cpp
   plugins/registry.cpp
   plugins/services.cpp
+  reviews/forgotten.cpp
   runs/controller.cpp
   runs/freezer.cpp
   runs/job.cpp

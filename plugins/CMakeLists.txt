@@ -66,6 +66,8 @@ foreach(name alpaca_instruction chat_prompt_completion evaluation_jsonl kto_unpa
 endforeach()
 
 add_subdirectory(graders)
+add_subdirectory(policies/overlap)
+add_subdirectory(policies/redact)
 add_subdirectory(sources/chat_apps)
 add_subdirectory(sources/logs)
 add_subdirectory(sources/mapping)

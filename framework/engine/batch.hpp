@@ -29,9 +29,10 @@ struct Item {
   [[nodiscard]] Text id() const { return session != nullptr ? session->id : example->id; }
 };
 
-struct Drop {
-  const Example* example;
-  const Plugin* policy;
+/// A policy dropped or rewrote an example.
+struct Intervention {
+  const Example* example;  // As the policy got it.
+  std::size_t policy;      // Its index in the pipeline's.
   emend_verdict verdict;
 };
 
@@ -53,7 +54,8 @@ struct Batch {
   std::vector<emend_decision> decisions;  // For each turn of each session among the items.
   std::vector<const Example*> examples;
   std::vector<std::size_t> origins;  // The record of each example.
-  std::vector<Drop> drops;
+  std::vector<Intervention> drops;
+  std::vector<Intervention> rewrites;
 
   Totals totals;
   Tally left_out;
@@ -88,6 +90,7 @@ struct Batch {
     examples.clear();
     origins.clear();
     drops.clear();
+    rewrites.clear();
     totals = {};
     left_out.clear();
     dropped.clear();

@@ -28,7 +28,8 @@ Curator::Curator(const Pipeline& pipeline)
   if (pipeline.split) splitter_.emplace(*pipeline.split);
 }
 
-void Curator::curate(Batch& batch, const Consumer& consumer, const ConversationStarts& starts) {
+void Curator::curate(Batch& batch, const Consumer& consumer, const ConversationStarts& starts,
+                     const Surveys& surveys) {
   sort(batch);
   survivors_.clear();
   survivors_of_.clear();
@@ -50,7 +51,7 @@ void Curator::curate(Batch& batch, const Consumer& consumer, const ConversationS
     survivors_.emplace_back();
     add(example, item, batch);
   }
-  for (const Instance& policy : policies_) apply(policy, batch);
+  for (std::size_t i = 0; i < surveys.ready_policies(); ++i) apply(i, surveys.whole(i), batch);
   for (const Example* example : batch.examples)
     ++batch.totals.examples.at(example->set).at(example->split);
 }
@@ -118,11 +119,12 @@ void Curator::add(const Example* example, const Item& item, Batch& batch) {
   ++survivors_.back().count;
 }
 
-void Curator::apply(const Instance& policy, Batch& batch) {
+void Curator::apply(std::size_t index, const void* whole, Batch& batch) {
+  const Instance& policy = policies_[index];
   const Call call = batch.call.services();
   const auto verdicts = call.make_array<emend_verdict>(batch.examples.size());
   const emend_apply_batch request{
-      sizeof request, {batch.examples.data(), batch.examples.size()}, verdicts.data()};
+      sizeof request, {batch.examples.data(), batch.examples.size()}, verdicts.data(), whole};
   batch.invoke(policy, policy.plugin().policy.apply, &request, verdicts.size(),
                [&batch](std::size_t i) { return batch.origins[i]; });
 
@@ -135,7 +137,7 @@ void Curator::apply(const Instance& policy, Batch& batch) {
       if (--survivors.count == 0 && example->turn != nullptr)
         batch.left_out.add(*survivors.first_drop);
       batch.dropped.add(*reason);
-      batch.drops.push_back({example, &policy.plugin(), verdicts[i]});
+      batch.drops.push_back({example, index, verdicts[i]});
       continue;
     }
     if (verdicts[i].replacement != nullptr) {
@@ -145,6 +147,7 @@ void Curator::apply(const Instance& policy, Batch& batch) {
       rewritten->split = example->split;
       rewritten->session = example->session;
       rewritten->turn = example->turn;
+      batch.rewrites.push_back({example, index, verdicts[i]});
       example = rewritten;
     }
     batch.examples[kept] = example;

@@ -6,6 +6,7 @@
 
 #include "framework/curation/example_maker.hpp"
 #include "framework/engine/consumer.hpp"
+#include "framework/engine/surveys.hpp"
 #include "framework/pipeline/pipeline.hpp"
 
 namespace emend::host {
@@ -15,7 +16,8 @@ class Curator {
  public:
   explicit Curator(const Pipeline& pipeline);
 
-  void curate(Batch& batch, const Consumer& consumer, const ConversationStarts& starts);
+  void curate(Batch& batch, const Consumer& consumer, const ConversationStarts& starts,
+              const Surveys& surveys);
 
  private:
   /// The examples of one turn that policies have not dropped yet.
@@ -28,7 +30,7 @@ class Curator {
   void add_examples(const Item& item, const emend_decision* decisions, const Consumer& consumer,
                     Batch& batch);
   void add(const Example* example, const Item& item, Batch& batch);
-  void apply(const Instance& policy, Batch& batch);
+  void apply(std::size_t index, const void* whole, Batch& batch);
 
   Instance sorter_;
   bool has_disliked_;

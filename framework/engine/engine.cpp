@@ -45,6 +45,7 @@ class Engine {
         consumer_(consumer),
         options_(options),
         stop_(options.stop),
+        surveys_(pipeline, stop_),
         workers_(options.threads > 0 ? options.threads : default_threads()) {
     for (const SourceStep& source : pipeline.sources) {
       const std::optional<std::uint64_t> size = inputs_.emplace_back(source).size();
@@ -57,7 +58,7 @@ class Engine {
   Report run() && {
     if (pipeline_.split) unseen_holds_ = pipeline_.split->hold;
     run_pass();
-    while (only_surveying_.exchange(false) || consumer_.needs_another_pass()) {
+    while (only_surveying_.exchange(false) || consumer().needs_another_pass()) {
       progress_.is_second_pass = true;
       run_pass();
       if (batches_taken_ != index_.batch_count()) throw_source_changed();
@@ -67,9 +68,11 @@ class Engine {
   }
 
  private:
+  Consumer& consumer() { return surveys_.are_done() ? consumer_ : surveys_; }
+
   void run_pass() {
     for (Worker& worker : workers_) worker.lane.reset();
-    consumer_.start();
+    consumer().start();
     report_ = {};
     batches_taken_ = 0;
     progress_.bytes_read = 0;
@@ -165,9 +168,10 @@ class Engine {
 
     if (progress_.is_second_pass) index_.remove_replaced(batch, number);
     if (!worker.curator) worker.curator.emplace(pipeline_);
-    if (!worker.lane) worker.lane = consumer_.open_lane();
+    if (!worker.lane) worker.lane = consumer().open_lane();
     try {
-      worker.curator->curate(batch, consumer_, progress_.is_second_pass ? starts_ : no_starts_);
+      worker.curator->curate(batch, consumer(), progress_.is_second_pass ? starts_ : no_starts_,
+                             surveys_);
       worker.lane->prepare(batch, [&] { await_turn(stage, batch, number); });
       return true;
     } catch (const RecordFailure&) {
@@ -237,6 +241,7 @@ class Engine {
   Consumer& consumer_;
   const RunOptions& options_;
   StopFlag stop_;
+  Surveys surveys_;
   FileNames names_;
   std::deque<SourceInput> inputs_;
   std::vector<Worker> workers_;

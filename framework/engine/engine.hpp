@@ -29,7 +29,8 @@ struct RunOptions {
 ///
 /// Each worker takes a block from reading to the consumer by itself; only the commits are in
 /// order. That is one pass. If a session turns out to be replaced by a later copy, the rest of
-/// the pass only gathers ids, and the consumer starts again on a second one.
+/// the pass only gathers ids, and the consumer starts again on a second one. Each policy
+/// that must see the whole dataset adds a pass before the consumer's.
 Report run_pipeline(const Pipeline& pipeline, Consumer& consumer, const RunOptions& options);
 
 }  // namespace emend::host

@@ -24,8 +24,6 @@ void Block::clear() {
 void Block::load() {
   for (const Range range : unread)
     unread_file->read_at(range.offset, {bytes.writer().extend(range.size), range.size});
-  unread.clear();
-  unread_file.reset();
   pad(bytes);
   Frame frame{};
   for (std::size_t at = 0; is_framed && at < bytes.size; at += frame.whole_size()) {

@@ -58,7 +58,7 @@ struct Block {
   std::uint64_t source_bytes_read = 0;
 
   void clear();
-  /// Reads what is unread, and pads the bytes.
+  /// Reads the ranges, and pads the bytes. Call it once.
   void load();
 };
 

@@ -60,7 +60,7 @@ class ExplainLane : public Lane {
     const Example* example =
         kept != batch.examples.end()
             ? *kept
-            : std::ranges::find_if(batch.drops, subject, &Drop::example)->example;
+            : std::ranges::find_if(batch.drops, subject, &Intervention::example)->example;
     const SetOutcome offered{
         EMEND_SET_READY_MADE, true, {{}, "ready_made", "offered to every export"}};
     conclude({to_string(item.id()),
@@ -98,7 +98,9 @@ class ExplainLane : public Lane {
     for (const auto& [example, policy, verdict] : batch.drops) {
       if (!subject(example)) continue;
       SetOutcome& outcome = *std::ranges::find(explanation.sets, example->set, &SetOutcome::set);
-      outcome = {outcome.set, false, ruling(verdict.dropped, policy->name, view(verdict.detail))};
+      outcome = {
+          outcome.set, false,
+          ruling(verdict.dropped, pipeline_->policies[policy].plugin->name, view(verdict.detail))};
       if (!any_kept && !explanation.left_out) explanation.left_out = outcome.ruling;
     }
     for (const ExportStep& step : pipeline_->exports) {

@@ -4,28 +4,12 @@
 #include <utility>
 #include <vector>
 
-#include "emend/escapes.hpp"
-#include "emend/writer.hpp"
+#include "emend/length.hpp"
 
 namespace emend::host {
 namespace {
 
 using Sets = decltype(Summary::sets);
-
-std::uint64_t length_of(const emend_json* value) {
-  Buffer json;
-  if (value != nullptr) json.writer().json(value);
-  return count_characters(verbatim(json.bytes()));
-}
-
-std::uint64_t length_of(const Message& message) {
-  std::uint64_t length = count_characters(message.text);
-  for (const Json part : Json(message.parts))
-    length += part["text"].is_string() ? count_characters(part["text"].text()) : 0;
-  for (const ToolCall& call : message.tool_calls)
-    length += count_characters(call.name) + count_characters(call.arguments);
-  return length;
-}
 
 void count_name(Json name, SetSummary::CountsByName& counts) {
   if (name.is_string()) ++counts[name.string()];
@@ -37,9 +21,9 @@ class SummaryLane : public Lane {
 
   void prepare(Batch& batch, const std::function<void()>&) override {
     lengths_.clear();
-    known_.clear();
+    inputs_.clear();
     for (const Example* example : batch.examples)
-      lengths_.emplace_back(measure(example->input), measure(example->expected));
+      lengths_.emplace_back(inputs_.of(example->input), length_of(example->expected));
   }
 
   void commit(Batch& batch) override {
@@ -56,27 +40,9 @@ class SummaryLane : public Lane {
   }
 
  private:
-  std::uint64_t measure(const Input& input) {
-    std::uint64_t length =
-        count_characters(input.text) + count_characters(input.supplement) + length_of(input.value);
-    // Neighbouring examples mostly share their history, and with it its messages.
-    known_.resize(std::max(known_.size(), input.messages.size));
-    auto known = known_.begin();
-    for (const Message* message : input.messages) {
-      if (known->first != message) *known = {message, length_of(*message)};
-      length += (known++)->second;
-    }
-    return length;
-  }
-
-  static std::uint64_t measure(const Output& output) {
-    return output.message != nullptr ? length_of(*output.message)
-                                     : count_characters(output.text) + length_of(output.value);
-  }
-
   Sets* sets_;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> lengths_;
-  std::vector<std::pair<const Message*, std::uint64_t>> known_;
+  InputLengths inputs_;
 };
 
 struct Summariser : Consumer {

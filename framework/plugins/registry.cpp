@@ -43,6 +43,8 @@ bool take_table(Plugin& plugin) {
               plugin.source.read != nullptr);
     case Role::kPolicy:
       plugin.policy = copy_sized<emend_policy>(plugin.about.table);
+      if (plugin.policy.note != nullptr)
+        return plugin.policy.gather != nullptr && plugin.policy.apply != nullptr;
       return plugin.policy.sort != nullptr || plugin.policy.apply != nullptr;
     case Role::kFormat:
       plugin.format = copy_sized<emend_format>(plugin.about.table);

@@ -1,9 +1,12 @@
-/* The policy role. A policy sorts turns into sets, or passes verdicts on examples, or both. */
+/* The policy role. A policy sorts turns into sets, or passes verdicts on examples, or both.
+ *
+ * One whose verdicts depend on the whole dataset gets a pass of its own before any `apply`:
+ *
+ *   note, on any worker -> gather, in source order -> conclude, on one further instance */
 #ifndef EMEND_ABI_POLICY_H
 #define EMEND_ABI_POLICY_H
 
-#include "emend/abi/example.h"
-#include "emend/abi/host.h"
+#include "emend/abi/format.h"
 
 #define EMEND_POLICY_ROLE "emend.policy/1"
 
@@ -48,13 +51,29 @@ typedef struct emend_apply_batch {
   size_t struct_size;
   emend_example_list examples;
   emend_verdict* verdicts; /* To fill: one for each example. They arrive zeroed. */
+  /* The instance that has concluded, or NULL without `note`. All workers read it at once. */
+  const void* whole;
 } emend_apply_batch;
 
-/* At least one function is set. Both may see a batch more than once, on any worker. */
+typedef struct emend_note_batch {
+  size_t struct_size;
+  emend_example_list examples; /* As `apply` will get them. */
+  emend_buffer* notes;         /* Append what `gather` needs to know of each, if anything. */
+  size_t* note_ends;           /* To fill: `notes->size` after each example. */
+} emend_note_batch;
+
+/* `sort` or `apply` is set. Both may see a batch more than once, on any worker. */
 typedef struct emend_policy {
   size_t struct_size;
   emend_status (*sort)(void* instance, emend_call* call, const emend_sort_batch* batch);
   emend_status (*apply)(void* instance, emend_call* call, const emend_apply_batch* batch);
+  /* Optional, but then with `apply` and `gather`. An example's set and id name it in both passes.
+   */
+  emend_status (*note)(void* instance, emend_call* call, const emend_note_batch* batch);
+  /* Gets the notes that are not empty. They are not aligned, and last until it returns. */
+  emend_status (*gather)(void* instance, emend_call* call, const emend_string* notes, size_t count);
+  /* Optional. */
+  emend_status (*conclude)(void* instance, emend_call* call);
 } emend_policy;
 
 #endif

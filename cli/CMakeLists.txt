@@ -5,6 +5,7 @@ add_executable(emend
   commands/eval.cpp
   commands/explain.cpp
   commands/export.cpp
+  commands/forget.cpp
   commands/init.cpp
   commands/plugin.cpp
   commands/promote.cpp

@@ -61,6 +61,7 @@ Command agreement_command();
 Command compare_command();
 Command promote_command();
 Command rollback_command();
+Command forget_command();
 Command init_command();
 Command validate_command();
 Command plugin_list_command();

@@ -95,6 +95,7 @@ add_library(emend_framework STATIC
   runs/run.cpp
   runs/sampling.cpp
   runs/training.cpp)
+add_subdirectory(forget)
 add_library(emend::framework ALIAS emend_framework)
 target_include_directories(emend_framework PUBLIC "${PROJECT_SOURCE_DIR}")
 target_include_directories(emend_framework SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")

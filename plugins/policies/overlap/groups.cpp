@@ -1,0 +1,192 @@
+#include "policies/overlap/groups.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+#include <tuple>
+#include <unordered_set>
+
+#include "policies/overlap/notes.hpp"
+
+namespace emend::overlap {
+namespace {
+
+/// Of each bucket. It keeps the time linear when many examples look alike and yet all stay.
+constexpr std::size_t kMostCandidates = 4;
+
+bool are_equal(const Profile& a, const Profile& b) {
+  return a.bytes == b.bytes && a.wording == b.wording && a.rival_bytes == b.rival_bytes;
+}
+
+std::uint32_t as_key(Hash hash) { return std::max(static_cast<std::uint32_t>(hash), 1U); }
+
+}  // namespace
+
+void Groups::add(std::string_view note) {
+  Entry entry{take<Profile>(note)};
+  Bands bands{};
+  if (entry.profile.can_vary) {
+    Body& body = bodies_.emplace_back(Body{take<Outline>(note)});
+    bands = take<Bands>(note);
+    const auto instructions = take<Passage>(note);
+    body.instructions =
+        &instructions_.try_emplace(instructions.wording, instructions).first->second;
+    body.conversation = take<Passage>(note);
+    body.reply = take<Passage>(note);
+    if (entry.profile.has_rival) body.rival = &rivals_.emplace_back(take<Passage>(note));
+    entry.body = &body;
+  }
+  entry.id_end = ids_.append(note).size();
+  const auto set_key = [this](std::size_t key, Index value) {
+    links_[key].resize(entries_.size());
+    links_[key].push_back(value);
+  };
+  set_key(kExactKey, as_key(mix(entry.profile.bytes, entry.profile.rival_bytes)));
+  set_key(kWordingKey, as_key(entry.profile.wording));
+  for (std::size_t band = 0; band < kBands && entry.body != nullptr; ++band)
+    set_key(kKeys - kBands + band, bands[band]);
+  entries_.push_back(entry);
+}
+
+void Groups::conclude(const Call& call) {
+  const auto stop_if_cancelled = [&call] {
+    if (call.is_cancelled()) throw std::runtime_error("cancelled");
+  };
+  for (std::vector<Index>& keys : links_) {
+    if (!keys.empty()) keys.resize(entries_.size());
+    number_buckets(keys);
+    stop_if_cancelled();
+  }
+  for (const Index entry : contenders_best_first()) {
+    judge(entry);
+    if (entry % 1024 == 0) stop_if_cancelled();
+  }
+  // Only the verdicts and the ids are needed from here on.
+  entries_ = decltype(entries_)();
+  bodies_ = decltype(bodies_)();
+  rivals_ = decltype(rivals_)();
+  instructions_ = decltype(instructions_)();
+  links_ = decltype(links_)();
+  last_in_bucket_ = decltype(last_in_bucket_)();
+}
+
+const Duplicate* Groups::find(const Example& example) const {
+  const auto found = duplicates_.find(mix(hash_of(escaped(example.id)), example.set));
+  return found != duplicates_.end() ? &found->second : nullptr;
+}
+
+Text Groups::id_of(Index entry) const {
+  const std::size_t start = entries_[entry - 1].id_end;
+  return {ids_.data() + start, entries_[entry].id_end - start};
+}
+
+/// Replaces each key with the number of its bucket, or with 0 if no other entry has it.
+void Groups::number_buckets(std::vector<Index>& keys) {
+  struct Slot {
+    Index key;
+    Index first_entry;
+  };
+  constexpr std::size_t kAhead = 16;
+  std::vector<Slot> slots(std::bit_ceil(2 * keys.size()));
+  const std::size_t mask = slots.size() - 1;
+  for (Index entry = 1; entry < keys.size(); ++entry) {
+    if (entry + kAhead < keys.size()) __builtin_prefetch(&slots[keys[entry + kAhead] & mask]);
+    const Index key = std::exchange(keys[entry], 0);
+    if (key == 0) continue;
+    std::size_t at = key & mask;
+    while (slots[at].key != 0 && slots[at].key != key) at = (at + 1) & mask;
+    if (slots[at].key == 0) {
+      slots[at] = {key, entry};
+      continue;
+    }
+    Index& bucket = keys[slots[at].first_entry];
+    if (bucket == 0) {
+      bucket = static_cast<Index>(last_in_bucket_.size());
+      last_in_bucket_.push_back(0);
+    }
+    keys[entry] = bucket;
+  }
+}
+
+/// A held-out case comes first in every set that its turn is in, so that its twins leave training.
+/// Otherwise the side plays no part, and each keeps its share.
+std::vector<Groups::Index> Groups::contenders_best_first() const {
+  std::unordered_set<Hash> cases;
+  for (const Entry& entry : entries_) {
+    if (entry.profile.is_case) cases.insert(entry.profile.id);
+  }
+  std::vector<std::tuple<int, Hash, Index>> ranked;
+  for (Index entry = 1; entry < entries_.size(); ++entry) {
+    const auto has_bucket = [entry](const auto& of) { return !of.empty() && of[entry] != 0; };
+    if (std::ranges::none_of(links_, has_bucket)) continue;
+    const Profile& profile = entries_[entry].profile;
+    const bool is_case = profile.is_held_out && cases.contains(profile.id);
+    const int worth = (is_case ? 8 : 0) + 2 * profile.merit + (profile.has_rival ? 1 : 0);
+    ranked.emplace_back(-worth, profile.id + profile.set, entry);
+  }
+  std::ranges::sort(ranked);
+  std::vector<Index> order;
+  order.reserve(ranked.size());
+  for (const auto& contender : ranked) order.push_back(std::get<Index>(contender));
+  return order;
+}
+
+/// A pair can stand for an example that has only its chosen reply, but not the other way round.
+std::optional<Duplicate> Groups::compare(Index kept, Index other) const {
+  const Profile& a = entries_[kept].profile;
+  const Profile& b = entries_[other].profile;
+  if (b.has_rival && !a.has_rival) return {};
+  if (a.wording == b.wording) {
+    if (a.bytes == b.bytes && !b.has_rival) return Duplicate{id_of(kept), 1, true};
+    if (settings_.exact) return {};
+    if (!b.has_rival || (a.rival_wording == b.rival_wording && !b.rival_has_reply_wording))
+      return Duplicate{id_of(kept), 1, false};
+  }
+  if (!a.can_vary || !b.can_vary) return {};
+  const std::optional<double> similarity =
+      near_similarity(*entries_[kept].body, *entries_[other].body, settings_.threshold);
+  return similarity ? std::optional(Duplicate{id_of(kept), *similarity, false}) : std::nullopt;
+}
+
+std::optional<Duplicate> Groups::find_among_kept(Index entry) const {
+  std::array<Index, kKeys * kMostCandidates> tried{};
+  auto* tried_end = tried.data();
+  for (std::size_t key = kWordingKey; key < kKeys && !links_[key].empty(); ++key) {
+    Index kept = last_in_bucket_[links_[key][entry]];
+    for (std::size_t n = 0; kept != 0 && n < kMostCandidates; kept = links_[key][kept], ++n) {
+      if (std::find(tried.data(), tried_end, kept) != tried_end) continue;
+      *tried_end++ = kept;
+      if (const std::optional<Duplicate> duplicate = compare(kept, entry)) return duplicate;
+    }
+  }
+  return {};
+}
+
+void Groups::judge(Index entry) {
+  const auto name = [this](Index of) {
+    return mix(entries_[of].profile.id, entries_[of].profile.set);
+  };
+  Index twin = last_in_bucket_[links_[kExactKey][entry]];
+  while (twin != 0 && !are_equal(entries_[twin].profile, entries_[entry].profile))
+    twin = links_[kExactKey][twin];
+  if (twin != 0) {
+    const auto fate = duplicates_.find(name(twin));
+    duplicates_.emplace(name(entry),
+                        fate != duplicates_.end() ? fate->second : Duplicate{id_of(twin), 1, true});
+    return;
+  }
+  join_bucket(kExactKey, entry);
+  if (const std::optional<Duplicate> duplicate = find_among_kept(entry)) {
+    duplicates_.emplace(name(entry), *duplicate);
+    return;
+  }
+  for (std::size_t key = kWordingKey; key < kKeys && !links_[key].empty(); ++key)
+    join_bucket(key, entry);
+}
+
+void Groups::join_bucket(std::size_t key, Index entry) {
+  Index& link = links_[key][entry];
+  if (link != 0) link = std::exchange(last_in_bucket_[link], entry);
+}
+
+}  // namespace emend::overlap

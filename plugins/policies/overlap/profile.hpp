@@ -1,0 +1,79 @@
+// What `dedupe` keeps of an example in place of its text.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "policies/overlap/hashing.hpp"
+#include "policies/overlap/sketch.hpp"
+
+namespace emend::overlap {
+
+/// A reply of fewer words is a label or a stock phrase. It says too little to vouch for a prompt
+/// that differs, and one other word can reverse it.
+inline constexpr std::uint32_t kFewestWordsToVary = 20;
+
+struct Settings {
+  double threshold;
+  bool exact;
+};
+
+/// The numbers and operators of a text.
+struct Figures {
+  void add(Hash figure) {
+    in_order = mix(in_order, figure);
+    ++count;
+    ++tally[(figure >> 32) % tally.size()];
+  }
+
+  void add(const Figures& more) {
+    if (more.count == 0) return;
+    in_order = mix(in_order, more.in_order);
+    count += more.count;
+    for (std::size_t i = 0; i < tally.size(); ++i) tally[i] += more.tally[i];
+  }
+
+  Hash in_order = 0;
+  std::uint32_t count = 0;
+  std::array<std::uint8_t, 36> tally{};  // By hash, modulo 256.
+};
+
+/// The instructions, the conversation, or one reply.
+struct Passage {
+  Hash wording = 0;      // Of all its tokens.
+  Hash words_alone = 0;  // Without the numbers and signs.
+  std::uint32_t words = 0;
+  Sketch sketch;
+};
+
+/// The "reply" is the expected output, or else the rejected one. The "rival" is the rejected
+/// output of a pair.
+struct Profile {
+  Hash id;
+  Hash bytes;    // Of the set, the input and the reply.
+  Hash wording;  // The same, without letter case, spacing and punctuation.
+  Hash rival_bytes;
+  Hash rival_wording;
+  std::uint8_t set;
+  std::uint8_t merit;  // Corrected, picked, or neither.
+  bool is_held_out;
+  bool is_case;
+  bool has_rival;
+  bool rival_has_reply_wording;
+  bool can_vary;  // It has an `Outline` and passages as well.
+};
+
+inline constexpr std::size_t kBands = 16;
+
+struct Outline {
+  Hash frame;  // What must be equal: the set, the roles in order, tool calls, images, the rubric.
+  Hash rival_frame;
+  Figures figures;
+  Figures rival_figures;
+};
+
+/// Examples that share one of these are compared. 0 is none.
+using Bands = std::array<std::uint32_t, kBands>;
+
+}  // namespace emend::overlap

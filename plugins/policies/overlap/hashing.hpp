@@ -21,6 +21,10 @@ inline Hash mix(Hash a, std::string_view bytes) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), a);
 }
 
+inline Hash mix_address(Hash a, const void* address) {
+  return mix(a, reinterpret_cast<std::uintptr_t>(address));
+}
+
 inline Hash hash_of(std::string_view bytes) { return mix(0, bytes); }
 
 }  // namespace emend::overlap

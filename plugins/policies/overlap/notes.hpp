@@ -16,11 +16,16 @@ void put(Writer& note, const T& value) {
   std::memcpy(note.extend(sizeof value), &value, sizeof value);
 }
 
+inline std::string_view take_bytes(std::string_view& note, std::size_t size) {
+  const std::string_view bytes = note.substr(0, size);
+  note.remove_prefix(size);
+  return bytes;
+}
+
 template <class T>
 T take(std::string_view& note) {
   T value;
-  std::memcpy(&value, note.data(), sizeof value);
-  note.remove_prefix(sizeof value);
+  std::memcpy(&value, take_bytes(note, sizeof value).data(), sizeof value);
   return value;
 }
 

@@ -60,10 +60,6 @@ std::uint8_t merit_of(const Example& example) {
   return name == "preferred" ? 2 : name == "picked" ? 1 : 0;
 }
 
-Hash hash_of_address(Hash hash, const void* address) {
-  return mix(hash, reinterpret_cast<std::uintptr_t>(address));
-}
-
 }  // namespace
 
 void Digest::add(const Digest& more) {
@@ -125,9 +121,9 @@ const Digest& Profiler::digest_of_reply(const Message& reply) {
 
 const Profiler::History& Profiler::history_of(const Input& input, const Call& call) {
   const MessageList messages = messages_of(input, call);
-  prefixes_.assign(1, hash_of_address(0, input.tools));
+  prefixes_.assign(1, mix_address(0, input.tools));
   for (const Message* message : messages)
-    prefixes_.push_back(hash_of_address(prefixes_.back(), message));
+    prefixes_.push_back(mix_address(prefixes_.back(), message));
   std::size_t done = messages.size;
   while (done > 0 && !histories_.contains(prefixes_[done])) --done;
 
@@ -180,7 +176,7 @@ void Profiler::write(const Example& example, Writer& note, const Call& call) {
   const Message& said = expected != nullptr   ? *expected
                         : rejected != nullptr ? *rejected
                                               : kNoReply;
-  // In the other sets, the reply that an edit replaced is neither learned nor graded.
+  // Elsewhere the reply that an edit replaced is left aside, so the edit can stand for an approval.
   const bool has_rival =
       expected != nullptr && rejected != nullptr &&
       (example.set == EMEND_SET_PREFERENCE || example.set == EMEND_SET_READY_MADE);

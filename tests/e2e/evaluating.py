@@ -3,16 +3,12 @@
 Tests import it and also name it in `pytest_plugins`, hence PYTEST_DONT_REWRITE.
 """
 
-import contextlib
 import json
 import os
-import signal
-import subprocess
 
 import pytest
 
 from chat_server import Answer, AnthropicChat, OpenAIChat
-from harness import BINARY
 from hosted.training import WRITES_ADAPTER, script
 from records import EXAMPLES, chat, edit, example, says, session, turn, user
 
@@ -161,28 +157,9 @@ class Evaluating:
         """The bytes of every file in a folder, run together."""
         return b"".join(self.emend.files(under).values())
 
-    @contextlib.contextmanager
     def background(self, *arguments):
-        """A running `emend eval` in a process group of its own, as a shell would start it."""
-        with (self.emend.folder / "background.err").open("w") as stderr:
-            process = subprocess.Popen(
-                [BINARY, "eval", "pipeline.json", "--target", "a", *arguments],
-                cwd=self.emend.folder,
-                env=self.env,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=stderr,
-                start_new_session=True,
-            )
-            try:
-                yield process
-            finally:
-                if process.poll() is None:
-                    os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
-        stderr = self.emend.read("background.err").decode()
-        assert "Sanitizer" not in stderr, stderr
-        assert "runtime error:" not in stderr, stderr
+        command = ["eval", "pipeline.json", "--target", "a", *arguments]
+        return self.emend.background(*command, env=self.env)
 
 
 def serving(emend, kind):

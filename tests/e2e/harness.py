@@ -1,7 +1,9 @@
 """Runs the binary named by EMEND in a folder of the test's own."""
 
+import contextlib
 import json
 import os
+import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +40,12 @@ def ids(examples):
 def zstd(data, *options):
     command = ["zstd", "-q", "-c", *options]
     return subprocess.run(command, input=data, capture_output=True, check=True).stdout
+
+
+def require_no_sanitizer_report(stderr):
+    """A sanitizer exits with 1, as bad data does."""
+    assert "Sanitizer" not in stderr, stderr
+    assert "runtime error:" not in stderr, stderr
 
 
 @dataclass
@@ -96,11 +104,33 @@ class Emend:
             **options,
         )
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
-        # A sanitizer exits with 1, as bad data does.
-        assert "Sanitizer" not in done.stderr, done.stderr
-        assert "runtime error:" not in done.stderr, done.stderr
+        require_no_sanitizer_report(done.stderr)
         assert done.returncode == status, done.stderr
         return done
+
+    @contextlib.contextmanager
+    def background(self, *arguments, env=None):
+        """A running command in a process group of its own, as a shell would start it."""
+        with (self.folder / "background.err").open("w") as stderr:
+            process = subprocess.Popen(
+                [BINARY, *arguments],
+                cwd=self.folder,
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=stderr,
+                start_new_session=True,
+            )
+            try:
+                yield process
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+        require_no_sanitizer_report(self.background_stderr())
+
+    def background_stderr(self):
+        return self.read("background.err").decode()
 
     def report(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)

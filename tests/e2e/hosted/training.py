@@ -1,15 +1,13 @@
 """Drives `emend train` in a test's folder, and reads the runs that it leaves."""
 
-import contextlib
 import json
 import os
-import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import BINARY, SFT, parse_rows
+from harness import SFT, parse_rows
 from records import DOWN, edit, session, turn
 
 SPLIT = {"train": 0.6, "test": 0.25, "heldout": 0.15, "seed": 7}
@@ -128,26 +126,8 @@ class Training:
         (run,) = self.runs()
         return run
 
-    @contextlib.contextmanager
     def background(self, *arguments):
-        """A running `emend train` in a process group of its own, as a shell would start it."""
-        with (self.emend.folder / "background.err").open("w+") as stderr:
-            process = subprocess.Popen(
-                [BINARY, "train", "pipeline.json", *arguments],
-                cwd=self.emend.folder,
-                env=self.env,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=stderr,
-                start_new_session=True,
-            )
-            try:
-                yield process
-            finally:
-                process.kill()
-                process.wait()
-        assert "Sanitizer" not in self.background_stderr()
-        assert "runtime error:" not in self.background_stderr()
+        return self.emend.background("train", "pipeline.json", *arguments, env=self.env)
 
     def background_stderr(self):
-        return self.emend.read("background.err").decode()
+        return self.emend.background_stderr()

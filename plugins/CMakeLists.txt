@@ -17,9 +17,9 @@ add_library(emend_support STATIC
 target_include_directories(emend_support PUBLIC .)
 target_link_libraries(emend_support PUBLIC emend::sdk PRIVATE PkgConfig::xxhash)
 
-add_library(emend_support_jq STATIC support/jq.cpp support/jq_paths.cpp)
+add_library(emend_support_jq STATIC support/jq.cpp support/jq_paths.cpp support/jq_views.cpp)
 target_include_directories(emend_support_jq SYSTEM PUBLIC "${JQ_INCLUDE_DIR}")
-target_link_libraries(emend_support_jq PUBLIC emend_support "${JQ_LIBRARY}")
+target_link_libraries(emend_support_jq PUBLIC emend_support "${JQ_LIBRARY}" PRIVATE ${CMAKE_DL_LIBS})
 
 add_library(emend_support_sqlite STATIC support/sqlite.cpp)
 target_link_libraries(emend_support_sqlite PUBLIC emend_support PRIVATE SQLite::SQLite3)
@@ -57,8 +57,11 @@ bundled_plugin(source-examples sources/examples.cpp)
 bundled_plugin(source-oasst sources/oasst/forest.cpp sources/oasst/oasst.cpp)
 bundled_plugin(source-sessions sources/sessions.cpp)
 
-bundled_plugin(policy-feedback policies/feedback/feedback.cpp policies/feedback/include_rule.cpp)
+foreach(name feedback filter length)
+  bundled_plugin(policy-${name} policies/${name}.cpp)
+endforeach()
 target_link_libraries(policy-feedback PRIVATE emend_support_jq)
+target_link_libraries(policy-filter PRIVATE emend_support_jq)
 
 foreach(name alpaca_instruction chat_prompt_completion evaluation_jsonl kto_unpaired
              openai_chat_sft openai_dpo preference_chat_dpo trl_prompt_completion)

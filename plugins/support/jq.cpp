@@ -1,7 +1,10 @@
 #include "support/jq.hpp"
 
+#include <dlfcn.h>
+
 #include <array>
 #include <cstdlib>
+#include <mutex>
 #include <new>
 #include <stdexcept>
 #include <string_view>
@@ -30,6 +33,9 @@ std::string without_values(std::string_view message) {
                                                       "has no length",
                                                       "has no keys",
                                                       "requires string inputs"};
+  if (message.starts_with("Regex failure: retry-limit"))
+    return "a pattern backtracks too much on this text; simplify it";
+  if (message.starts_with("Regex failure: ")) return "a pattern is not valid";
   for (const std::string_view ending : kEndings) {
     if (message.ends_with(ending)) return "... " + std::string(ending);
   }
@@ -41,12 +47,18 @@ std::string without_values(std::string_view message) {
   return "jq's message is not shown, as it may quote the chat";
 }
 
+/// jq's patterns are Oniguruma's, which by itself limits backtracking only from each starting
+/// point, and not over a whole text. libjq may have been built without it, hence the look-up.
+void limit_backtracking() {
+  constexpr unsigned long kMostRetries = 100'000'000;
+  if (void* set = ::dlsym(RTLD_DEFAULT, "onig_set_retry_limit_in_search"))
+    reinterpret_cast<int (*)(unsigned long)>(set)(kMostRetries);
+}
+
 }  // namespace
 
 JqValue JqValue::from(Text text, const Call& call) {
-  if (!present(text)) return JqValue();
-  const std::string_view utf8 = call.decode(text);
-  return JqValue(jv_string_sized(utf8.data(), static_cast<int>(utf8.size())));
+  return present(text) ? of(call.decode(text)) : JqValue();
 }
 
 JqValue JqValue::from(Json json, const Call& call) {
@@ -67,8 +79,8 @@ JqValue JqValue::from(Json json, const Call& call) {
   return container;
 }
 
-JqValue& JqValue::set(const char* key, JqValue value) {
-  if (!value.is_null()) value_ = jv_object_set(value_, jv_string(key), value.release());
+JqValue& JqValue::set(std::string_view key, JqValue value) {
+  if (!value.is_null()) value_ = jv_object_set(value_, of(key).release(), value.release());
   return *this;
 }
 
@@ -77,8 +89,14 @@ JqValue& JqValue::append(JqValue value) {
   return *this;
 }
 
+void JqValue::truncate(std::size_t size) {
+  value_ = jv_array_slice(value_, 0, static_cast<int>(size));
+}
+
 JqTest::JqTest(Json expression) : option_(expression.key()), state_(jq_init()) {
   if (!state_) throw std::bad_alloc();
+  static std::once_flag limited;
+  std::call_once(limited, limit_backtracking);
   const auto keep_first = [](void* error, jv message) {
     const std::string text = take_string(message);
     auto& first = *static_cast<std::string*>(error);

@@ -7,6 +7,7 @@ extern "C" {
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "emend/call.hpp"
@@ -27,14 +28,18 @@ class JqValue {
 
   static JqValue object() { return JqValue(jv_object()); }
   static JqValue array() { return JqValue(jv_array()); }
+  static JqValue of(std::string_view utf8) {
+    return JqValue(jv_string_sized(utf8.data(), static_cast<int>(utf8.size())));
+  }
   /// Null if the text is absent.
   static JqValue from(Text text, const Call& call);
   static JqValue from(Json json, const Call& call);
 
   [[nodiscard]] bool is_null() const { return jv_get_kind(value_) == JV_KIND_NULL; }
   /// Sets a member, unless the value is null.
-  JqValue& set(const char* key, JqValue value);
+  JqValue& set(std::string_view key, JqValue value);
   JqValue& append(JqValue value);
+  void truncate(std::size_t size);
   jv release() { return std::exchange(value_, jv_null()); }
 
  private:

@@ -16,9 +16,14 @@ void write_json(std::string_view key, const emend_json* value, Writer out) {
   if (value != nullptr) out.raw(",").string(verbatim(key)).raw(":").json(value);
 }
 
-void write_output(std::string_view key, const Output& output, Writer out) {
-  if (!present(output)) return;
-  out.raw(",").string(verbatim(key)).raw(R"(:{"type":)");
+void write_member(std::string_view key, const Output& output, Writer out) {
+  if (present(output)) write_output(output, out.raw(",").string(verbatim(key)).raw(":"));
+}
+
+}  // namespace
+
+void write_output(const Output& output, Writer out) {
+  out.raw(R"({"type":)");
   if (output.message != nullptr) {
     write_message(*output.message, kWhole, out.raw(R"("chat_message","message":)"));
   } else if (output.value != nullptr) {
@@ -28,8 +33,6 @@ void write_output(std::string_view key, const Output& output, Writer out) {
   }
   out.raw("}");
 }
-
-}  // namespace
 
 void write_input(const Input& input, Writer out) {
   out.raw(R"({"type":)").string(verbatim(kInputTypeNames.at(input.type)));
@@ -46,8 +49,8 @@ void write_input(const Input& input, Writer out) {
 
 void write_example_members(const Example& example, Writer out) {
   write_input(example.input, out.raw(R"("id":)").string(example.id).raw(R"(,"input":)"));
-  write_output("expectedOutput", example.expected, out);
-  write_output("rejectedOutput", example.rejected, out);
+  write_member("expectedOutput", example.expected, out);
+  write_member("rejectedOutput", example.rejected, out);
   write_json("rubric", example.rubric, out);
   write_json("source", example.source, out);
   write_json("tags", example.tags, out);

@@ -6,6 +6,7 @@
 namespace emend::support {
 
 void write_input(const Input& input, Writer out);
+void write_output(const Output& output, Writer out);
 /// Without the braces around them.
 void write_example_members(const Example& example, Writer out);
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "emend/policy.hpp"
-#include "policies/feedback/include_rule.hpp"
+#include "support/jq_views.hpp"
 #include "support/replies.hpp"
 
 namespace emend::feedback {
@@ -108,6 +108,31 @@ Selection for_preference(const Turn& turn, const Judgement& judgement, const Cal
   if (are_the_same(*chosen, *turn.reply, call)) return none(kSameReplies);
   return {chosen, turn.reply, &kLost, EMEND_TARGET_PICKED, 0};
 }
+
+/// The `include` option: a jq test over `{session, turn, context, rating, preferred}`.
+class IncludeRule {
+ public:
+  explicit IncludeRule(Json expression) : test_(expression), views_(expression.string()) {}
+
+  void enter(const Session& session, const Call& call) {
+    views_.clear();
+    views_.enter(&session, call);
+  }
+
+  bool selects(const Turn& turn, const Message* edit, const Call& call) {
+    auto input = support::JqValue::object();
+    input.set("session", views_.session());
+    if (views_.reads("turn")) input.set("turn", views_.turn(turn, call));
+    if (views_.reads("context")) input.set("context", views_.context(call.context_of(turn), call));
+    if (views_.reads("rating")) input.set("rating", support::JqViews::rating(turn.latest_rating));
+    if (views_.reads("preferred")) input.set("preferred", views_.body(edit, call));
+    return test_.holds(std::move(input));
+  }
+
+ private:
+  support::JqTest test_;
+  support::JqViews views_;
+};
 
 class FeedbackPolicy : public Policy {
  public:

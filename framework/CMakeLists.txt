@@ -51,6 +51,7 @@ add_library(emend_framework STATIC
   export/exporter.cpp
   export/fingerprint.cpp
   export/output_file.cpp
+  export/shared_files.cpp
   input/array_cutter.cpp
   input/block.cpp
   input/boundaries.cpp

@@ -67,6 +67,7 @@ foreach(name alpaca_instruction chat_prompt_completion evaluation_jsonl kto_unpa
              openai_chat_sft openai_dpo preference_chat_dpo trl_prompt_completion)
   bundled_plugin(format-${name} formats/${name}.cpp)
 endforeach()
+bundled_plugin(format-sharegpt formats/sharegpt/sharegpt.cpp)
 
 add_subdirectory(graders)
 add_subdirectory(policies/overlap)

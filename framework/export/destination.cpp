@@ -10,17 +10,19 @@ namespace emend::host {
 template <class Function, class... Arguments>
 void Destination::invoke(Function function, Arguments... arguments) {
   if (function == nullptr) return;
-  if (!format_) format_.emplace(*step_);
+  if (!format_) format_.emplace(format_of(*step_));
   const emend_files files{sizeof files, abi_string(name_), write};
   call_.clear();
   call_.counterpart = this;
   format_->invoke(function, call_, &files, arguments...);
 }
 
-Destination::Destination(const ExportStep& step, Staging& staging, OutputGuard& guard)
+Destination::Destination(const ExportStep& step, Staging& staging, OutputGuard& guard,
+                         SharedFiles& shared)
     : step_(&step),
       staging_(&staging),
       guard_(&guard),
+      shared_(&shared),
       name_(std::filesystem::path(step.path).filename()),
       main_(staging.create(step.path), step.needs_digests) {
   if (step.provenance == Provenance::kSidecar) {
@@ -57,19 +59,30 @@ std::vector<WrittenFile> Destination::finish() {
 }
 
 emend_status Destination::write(emend_call* call, emend_string name, emend_string bytes) noexcept {
-  return call->serve([=] {
-    static_cast<Destination*>(call->counterpart)->file_named(view(name)).append(view(bytes));
-  });
+  return call->serve(
+      [=] { static_cast<Destination*>(call->counterpart)->take(view(name), view(bytes)); });
+}
+
+void Destination::take(std::string_view name, std::string_view bytes) {
+  constexpr std::string_view kMemberMark = "#/";
+  const std::size_t mark = name.find(kMemberMark);
+  if (mark == std::string_view::npos) return file_named(name).append(bytes);
+  shared_->set(*step_, path_of(name.substr(0, mark)),
+               std::string(name.substr(mark + kMemberMark.size())), bytes);
+}
+
+std::string Destination::path_of(std::string_view name) const {
+  if (name.find('/') != std::string_view::npos) {
+    throw PluginFailure(*step_->plugin,
+                        {"may write only in the export's own folder, not to " + quote(name)});
+  }
+  return std::filesystem::path(step_->path).replace_filename(name);
 }
 
 OutputFile& Destination::file_named(std::string_view name) {
   if (name == name_) return main_;
   if (const auto known = further_.find(name); known != further_.end()) return known->second;
-  if (name.find('/') != std::string_view::npos) {
-    throw PluginFailure(*step_->plugin,
-                        {"may write only in the export's own folder, not to " + quote(name)});
-  }
-  const std::string path = std::filesystem::path(step_->path).replace_filename(name);
+  const std::string path = path_of(name);
   guard_->claim(path, step_->where);
   return further_.emplace(name, OutputFile(staging_->create(path), step_->needs_digests))
       .first->second;

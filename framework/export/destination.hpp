@@ -9,7 +9,7 @@
 #include "framework/base/staging.hpp"
 #include "framework/export/encoder.hpp"
 #include "framework/export/output_file.hpp"
-#include "framework/pipeline/outputs.hpp"
+#include "framework/export/shared_files.hpp"
 
 namespace emend::host {
 
@@ -18,7 +18,7 @@ class Destination {
  public:
   using Writes = std::array<PendingWrite, 2>;
 
-  Destination(const ExportStep& step, Staging& staging, OutputGuard& guard);
+  Destination(const ExportStep& step, Staging& staging, OutputGuard& guard, SharedFiles& shared);
 
   /// `rows` must stay as it is until the writes have been performed.
   [[nodiscard]] Writes accept(const EncodedRows& rows);
@@ -29,6 +29,8 @@ class Destination {
 
  private:
   static emend_status write(emend_call* call, emend_string name, emend_string bytes) noexcept;
+  void take(std::string_view name, std::string_view bytes);
+  [[nodiscard]] std::string path_of(std::string_view name) const;
   OutputFile& file_named(std::string_view name);
 
   template <class Function, class... Arguments>
@@ -37,6 +39,7 @@ class Destination {
   const ExportStep* step_;
   Staging* staging_;
   OutputGuard* guard_;
+  SharedFiles* shared_;
   std::string name_;
   OutputFile main_;
   std::optional<OutputFile> provenance_;

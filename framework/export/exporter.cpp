@@ -10,7 +10,8 @@ Outputs::Outputs(const Pipeline& pipeline)
     : steps(&pipeline.exports),
       guard(require_writable_exports(pipeline)),
       refused(pipeline.exports.size()) {
-  for (const ExportStep& step : pipeline.exports) destinations.emplace_back(step, staging, guard);
+  for (const ExportStep& step : pipeline.exports)
+    destinations.emplace_back(step, staging, guard, shared);
 }
 
 ExportLane::ExportLane(Outputs& outputs) : outputs_(&outputs) {
@@ -73,6 +74,8 @@ ExportReport Exporter::run(const RunOptions& options) {
     report.exports.push_back({destination.fingerprint().rows(), count, listed,
                               destination.fingerprint().spelled(), destination.finish()});
   }
+  outputs_->shared.stage(pipeline_->exports, outputs_->staging, report.exports,
+                         StopFlag(options.stop));
   outputs_->staging.commit();
   outputs_.reset();
   return report;

@@ -24,6 +24,7 @@ struct Outputs {
 
   const std::vector<ExportStep>* steps;
   OutputGuard guard;
+  SharedFiles shared{guard};
   Staging staging;
   std::deque<Destination> destinations;
   std::vector<Refused> refused;

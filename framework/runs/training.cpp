@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "framework/base/wording.hpp"
+#include "framework/export/encoder.hpp"
 #include "framework/launch/launcher.hpp"
 #include "framework/pipeline/options.hpp"
 #include "framework/pipeline/schema.hpp"
@@ -92,6 +93,8 @@ Training plan_training(const Pipeline& pipeline, bool will_submit) {
       throw UsageError(where + "/format/set: must be conversation or preference");
     training.format.set = training.method == "sft" ? EMEND_SET_CONVERSATION : EMEND_SET_PREFERENCE;
   }
+  if (!format.contains("set") && training.method != "sft" && follows_set(*training.format.plugin))
+    training.format.set = EMEND_SET_PREFERENCE;
 
   const json::object sample =
       checked(options.at("sample"), kSampleSchema, where + "/sample", "a sample");

@@ -127,22 +127,17 @@ void draw_facts(const Comparison& comparison, Html& html) {
   html.markup("</tbody></table>");
 }
 
+std::string title_of(const Comparison& comparison) {
+  return comparison.b.target() + " against " + comparison.a.target();
+}
+
 }  // namespace
 
-std::string render_page(const Comparison& comparison) {
-  const std::string title = comparison.b.target() + " against " + comparison.a.target();
+std::string_view page_style() { return kStyle; }
+
+std::string render_page_body(const Comparison& comparison) {
   Html html;
-  html.markup(
-      "<!doctype html><html lang=\"en\"><head><meta charset=\"utf-8\">"
-      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-      "'unsafe-inline'\">"
-      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">");
-  html.element("title", title)
-      .open("style")
-      .markup(kStyle)
-      .close("style")
-      .markup("</head><body>")
-      .element("h1", title);
+  html.element("h1", title_of(comparison));
   html.open("p", {{"class", comparison.verdict.accepted ? "verdict good" : "verdict bad"}});
   html.element("strong", comparison.verdict.accepted ? "Accepted" : "Not accepted")
       .element("span", comparison.sentence())
@@ -150,7 +145,18 @@ std::string render_page(const Comparison& comparison) {
   draw_facts(comparison, html);
   draw_graders(comparison, html);
   draw_cases(comparison, html);
-  return html.markup("</body></html>\n").take();
+  return html.take();
+}
+
+std::string render_page(const Comparison& comparison) {
+  Html head;
+  head.markup(
+      "<!doctype html><html lang=\"en\"><head><meta charset=\"utf-8\">"
+      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+      "'unsafe-inline'\">"
+      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">");
+  head.element("title", title_of(comparison)).open("style").markup(kStyle).close("style");
+  return head.take() + "</head><body>" + render_page_body(comparison) + "</body></html>\n";
 }
 
 }  // namespace emend::host

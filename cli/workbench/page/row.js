@@ -1,0 +1,52 @@
+// The exact bytes that a format would write for an example.
+import { api, latestOnly } from "./api.js";
+import { fill, h } from "./dom.js";
+import { longText } from "./long_text.js";
+import { toast } from "./notices.js";
+import { button, empty, failure, table } from "./widgets.js";
+import { capitalized, counted, spelled } from "./wording.js";
+
+let picked;
+
+/** @type {(format: string) => void} It holds from one example to the next. */
+export function pickFormat(format) {
+  picked = format;
+}
+
+function drawBytes({ row, set, why }) {
+  if (row == null) return empty("No row", h("p", capitalized(why ?? "")));
+  const copy = async () => {
+    await navigator.clipboard.writeText(row);
+    toast(h("span", "Copied the row."));
+  };
+  const size = counted(new Blob([row]).size, "byte");
+  const title = set ? `${size}, from the ${spelled(set)} set` : size;
+  return h("section.card", [
+    h("header", h("h3", title), button("Copy", copy)),
+    h("div.text.code", longText(row)),
+  ]);
+}
+
+function drawExports(exports = []) {
+  const cells = ({ path, written, why }) => [h("code", path), written ? "Yes" : `No: ${why}`];
+  return exports.length > 0 && table(["Export", "Holds this example"], exports.map(cells));
+}
+
+/** @type {(example: import("./api.js").Example) => import("./dom.js").Child} */
+export function drawRow({ id, formats, exports }) {
+  const result = h("div");
+  const ifLatest = latestOnly();
+  const show = () =>
+    ifLatest(
+      api.row(select.value, id),
+      (row) => fill(result, drawBytes(row)),
+      (error) => fill(result, failure(error, show)),
+    );
+  const onchange = () => (pickFormat(select.value), show());
+  const select = h("select", { onchange }, formats.map(({ name }) => new Option(name, name)));
+  const taking = formats.filter(({ offered, refusal }) => offered && !refusal);
+  const usual = taking.find(({ name }) => /^(openai_chat_sft|preference_chat_dpo)$/.test(name));
+  select.value = picked ?? (usual ?? taking[0] ?? formats[0]).name;
+  show();
+  return [h("label.inline", "Format", select), result, drawExports(exports)];
+}

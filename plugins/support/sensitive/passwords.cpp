@@ -1,0 +1,79 @@
+// Passwords that are called so: in a URL's query, a connection string, a setting or a sentence.
+#include <string>
+#include <string_view>
+
+#include "support/sensitive/matchers.hpp"
+
+namespace emend::sensitive {
+namespace {
+
+constexpr std::size_t kLongestPassword = 128;
+
+/// Outside a URL, "password: string" and "password = form.password" are code.
+bool looks_chosen(std::string_view password) {
+  return password.size() >= 6 && std::ranges::any_of(password, is_digit) &&
+         std::ranges::all_of(password, is_ascii) &&
+         password.find_first_of("([{ ") == std::string_view::npos &&
+         lower_case(password).find("passw") == std::string::npos;
+}
+
+}  // namespace
+
+bool is_stand_in(std::string_view password) {
+  if (password.empty() || is_one_of(password[0], "<[{")) return true;
+  const std::string_view name = password.substr(1);
+  const auto is_in_variable = [](char c) { return is_letter(c) || c == '_'; };
+  if (is_one_of(password[0], "$%") &&
+      (std::ranges::all_of(name, is_in_variable) || is_one_of(name[0], "{(")))
+    return true;
+  std::string letters;
+  for (const char c : password) {
+    if (!is_one_of(c, "_-")) letters += to_lower(c);
+  }
+  return letters.find_first_not_of("x*.") == std::string::npos ||
+         is_listed(
+             letters,
+             " password pass passwd pwd pw yourpassword mypassword dbpassword token redacted ");
+}
+
+bool names_password(std::string_view name) {
+  if (name.size() < 3 || to_lower(name.back()) != 'd') return false;
+  const std::string lower =
+      lower_case(name.substr(name.size() - std::min<std::size_t>(name.size(), 8)));
+  return lower == "password" || lower.ends_with("passwd") || lower.ends_with("pwd");
+}
+
+std::size_t match_named_password(const Passage& passage, std::size_t at, Findings& found) {
+  const std::size_t name = passage.skip_back(at, is_letter, 8);
+  const std::size_t name_end = passage.skip(at, is_letter, 8);
+  if (!names_password(passage.between(name, name_end))) return at + 1;
+  const auto is_quote = [](char c) { return is_one_of(c, "\"'`"); };
+  const auto is_padding = [&](char c) { return c == ' ' || c == '*' || is_quote(c); };
+  std::size_t sign = passage.skip(name_end, is_padding, 3);
+  if (passage.has_at(sign, "is ") || passage.has_at(sign, "is:")) {
+    sign += 2;
+  } else if (!is_one_of(passage[sign], ":=")) {
+    return name_end;
+  }
+  const bool is_parameter = is_one_of(passage[name - 1], "?&;") && passage[name_end] == '=';
+  const std::size_t begin = is_parameter ? sign + 1 : passage.skip(sign + 1, is_padding, 4);
+  const bool is_quoted = is_quote(passage[begin - 1]);
+  const auto is_in_password = [&](char c) {
+    return c > ' ' && is_ascii(c) && !is_quote(c) &&
+           (is_quoted || !is_one_of(c, is_parameter ? "&;)<>" : ",;)<>"));
+  };
+  std::size_t end = passage.skip(begin, is_in_password, kLongestPassword);
+  while (!is_quoted && end > begin && is_one_of(passage[end - 1], ".,*")) --end;
+  const std::string_view password = passage.between(begin, end);
+  if (!is_stand_in(password) && (is_parameter || looks_chosen(password)))
+    found.push_back({begin, end, kPassword, std::string(password)});
+  return end;
+}
+
+void match_labelled_password(const Passage& passage, Findings& found) {
+  const std::string_view password = passage.text;
+  if (names_password(passage.label) && !is_stand_in(password) && looks_chosen(password))
+    found.push_back({0, password.size(), kPassword, std::string(password)});
+}
+
+}  // namespace emend::sensitive

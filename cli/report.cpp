@@ -8,6 +8,7 @@
 
 #include "cli/table.hpp"
 #include "framework/base/wording.hpp"
+#include "framework/engine/reviewed_items.hpp"
 #include "framework/json/print.hpp"
 
 namespace emend::cli {
@@ -16,12 +17,6 @@ namespace {
 namespace json = boost::json;
 
 using host::counted;
-
-json::object amounts(const host::Counts& counts) {
-  json::object object;
-  for (const auto& [code, count] : counts) object[code] = count.amount;
-  return object;
-}
 
 std::string section(const std::string& heading, const host::Counts& counts) {
   std::vector<std::pair<std::string, host::Count>> rows(counts.begin(), counts.end());
@@ -35,6 +30,12 @@ std::string section(const std::string& heading, const host::Counts& counts) {
 }  // namespace
 
 void print_json(const json::value& result) { std::cout << host::print(result) << "\n"; }
+
+json::object amounts(const host::Counts& counts) {
+  json::object object;
+  for (const auto& [code, count] : counts) object[code] = count.amount;
+  return object;
+}
 
 json::object to_json(const host::Report& report) {
   json::array skipped;
@@ -94,6 +95,12 @@ std::string describe_losses(const host::Report& report) {
 void warn_of_input(const host::Report& report) {
   for (const std::string& place : report.torn_ends)
     spdlog::warn("{}: the last line is torn, and is left out as a write in progress", place);
+  if (const auto stale = report.notes.find(host::kStaleFix.code); stale != report.notes.end()) {
+    spdlog::warn(
+        "the fixes to {} are stale and held back, as the source has changed; `emend review` lists "
+        "them",
+        counted(stale->second.amount, "example"));
+  }
   if (!report.unknown_holds.empty()) {
     spdlog::warn("no session matches {} in the split's \"hold\", such as {}",
                  counted(report.unknown_holds.size(), "id"),

@@ -11,6 +11,8 @@ namespace emend::cli {
 /// On one line.
 void print_json(const boost::json::value& result);
 
+boost::json::object amounts(const host::Counts& counts);
+
 boost::json::object to_json(const host::Report& report);
 
 /// A mean score, or a dash for null.

@@ -29,6 +29,9 @@ add_library(emend_framework STATIC
   engine/engine.cpp
   engine/feed.cpp
   engine/recognise.cpp
+  engine/recording.cpp
+  engine/replayer.cpp
+  engine/reviewed_items.cpp
   engine/session_index.cpp
   engine/source_input.cpp
   engine/surveys.cpp
@@ -66,6 +69,7 @@ add_library(emend_framework STATIC
   input/stream.cpp
   input/zip.cpp
   inspect/explain.cpp
+  inspect/outcomes.cpp
   inspect/summary.cpp
   json/diagnosis.cpp
   json/parser.cpp
@@ -86,7 +90,12 @@ add_library(emend_framework STATIC
   plugins/libraries.cpp
   plugins/registry.cpp
   plugins/services.cpp
+  reviews/example_json.cpp
   reviews/forgotten.cpp
+  reviews/new_inputs.cpp
+  reviews/overlay.cpp
+  reviews/review_log.cpp
+  reviews/reviews.cpp
   runs/controller.cpp
   runs/freezer.cpp
   runs/job.cpp

@@ -1,5 +1,6 @@
 #include "framework/inspect/explain.hpp"
 
+#include <boost/json/value_from.hpp>
 #include <iostream>
 
 #include "cli/console.hpp"
@@ -20,14 +21,20 @@ json::object as_json(const host::Explanation& turn) {
                                            {"reason", ruling.code},
                                            {"description", ruling.description}};
   }
+  json::array rewrites;
+  for (const auto& [policy, detail] : turn.rewrites)
+    rewrites.push_back(json::object{{"policy", policy}, {"detail", detail}});
   json::array exports;
   for (const auto& [path, written, why] : turn.exports)
     exports.push_back(json::object{{"path", path}, {"written", written}, {"why", why}});
   return {{"id", turn.id},
           {"place", turn.place},
           {"split", kSplitNames.at(turn.split)},
-          {"leftOut", turn.left_out ? json::value(turn.left_out->code) : json::value()},
+          {"leftOut", turn.left_out ? json::value(*turn.left_out) : json::value()},
+          {"fixed", json::value_from(host::names_of(turn.review.fixed))},
+          {"stale", json::value_from(host::names_of(turn.review.stale))},
           {"sets", sets},
+          {"rewrites", rewrites},
           {"exports", exports}};
 }
 
@@ -36,13 +43,19 @@ std::string describe(const host::Explanation& turn) {
   table.add({"read from", "", turn.place});
   if (turn.split != EMEND_SPLIT_ALL)
     table.add({"split", "", std::string(kSplitNames.at(turn.split))});
-  if (turn.left_out) table.add({"left out", "", turn.left_out->code});
+  if (turn.review.fixed != 0)
+    table.add({"a reviewer set", "", host::join(host::names_of(turn.review.fixed))});
+  if (turn.review.stale != 0)
+    table.add({"held back as stale", "", host::join(host::names_of(turn.review.stale))});
+  if (turn.left_out) table.add({"left out", "", *turn.left_out});
   for (const auto& [set, included, ruling] : turn.sets) {
     const std::string rule =
         ruling.policy.empty() ? ruling.code : ruling.policy + ": " + ruling.code;
     table.add({std::string(kSetNames.at(set)) + " set", included ? "yes" : "no",
                ruling.description + " (" + rule + ")"});
   }
+  for (const auto& [policy, detail] : turn.rewrites)
+    table.add({"rewritten by " + policy, "", detail});
   for (const auto& [path, written, why] : turn.exports)
     table.add({path, written ? "yes" : "no", why});
   return host::quote(turn.id) + "\n" + table.spelled();

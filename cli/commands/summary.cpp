@@ -25,7 +25,11 @@ std::vector<std::uint32_t> sides_of(const host::Pipeline& pipeline) {
 
 json::object as_json(const host::Lengths& lengths) {
   const auto [min, median, p95, max] = lengths.quantiles();
-  return {{"min", min}, {"median", median}, {"p95", p95}, {"max", max}};
+  json::object histogram;
+  std::size_t band = 0;
+  for (const std::uint64_t count : lengths.histogram())
+    histogram[host::name_of_band(band++)] = count;
+  return {{"min", min}, {"median", median}, {"p95", p95}, {"max", max}, {"histogram", histogram}};
 }
 
 json::object as_json(const SetSummary::CountsByName& counts) {
@@ -47,7 +51,50 @@ void print_as_json(const host::Pipeline& pipeline, const host::Summary& summary)
   }
   json::object all = to_json(summary);
   all["sets"] = sets;
+  json::array& policies = all["policies"].emplace_array();
+  for (const host::PolicySummary& policy : summary.policies) {
+    json::object by_set;
+    for (std::size_t i = 0; i < summary.sets.size(); ++i) {
+      if (pipeline.has_set(i)) by_set[kSetNames.at(i)] = policy.dropped_by_set.at(i);
+    }
+    policies.push_back(json::object{{"use", policy.name},
+                                    {"dropped", amounts(policy.dropped)},
+                                    {"sets", by_set},
+                                    {"droppedLength", as_json(policy.lengths)},
+                                    {"rewritten", policy.rewritten}});
+  }
   print_json(all);
+}
+
+/// The bands from the first that is used to the last, each with a bar.
+std::string draw_histogram(const std::string& heading, const host::Lengths& lengths) {
+  constexpr std::uint64_t kWidest = 40;
+  const auto counts = lengths.histogram();
+  const std::uint64_t most = std::ranges::max(counts);
+  if (most == 0) return {};
+  const host::Lengths::Quantiles range = lengths.quantiles();
+  Table table("rrl");
+  for (std::size_t band = host::band_of(range.min); band <= host::band_of(range.max); ++band) {
+    table.add({host::name_of_band(band), grouped(counts.at(band)),
+               std::string((counts.at(band) * kWidest + most - 1) / most, '#')});
+  }
+  return "\n" + heading + ", in characters:\n" + table.spelled();
+}
+
+std::string describe_policies(const host::Summary& summary) {
+  Table table("lrll");
+  std::string histograms;
+  for (const host::PolicySummary& policy : summary.policies) {
+    std::string name = policy.name;
+    for (const auto& [code, count] : policy.dropped)
+      table.add({std::exchange(name, ""), grouped(count.amount), "removed as " + code,
+                 count.description});
+    if (policy.rewritten > 0)
+      table.add({std::exchange(name, ""), grouped(policy.rewritten), "rewritten"});
+    if (!name.empty()) table.add({name, "0", "removed"});
+    histograms += draw_histogram("What " + policy.name + " removed", policy.lengths);
+  }
+  return summary.policies.empty() ? "" : "\nExamples, by policy:\n" + table.spelled() + histograms;
 }
 
 /// One column for each set.
@@ -117,8 +164,15 @@ void print_as_table(const host::Pipeline& pipeline, const host::Summary& summary
   table.add_counts("by model", &SetSummary::models);
   table.add_lengths("input, in characters", &SetSummary::inputs);
   table.add_lengths("expected output", &SetSummary::outputs);
-  std::cout << describe_input(summary) << describe_feedback(summary) << "\n"
-            << table.spelled() << describe_losses(summary);
+  std::cout << describe_input(summary) << describe_feedback(summary) << "\n" << table.spelled();
+  for (const std::uint32_t set : {EMEND_SET_CONVERSATION, EMEND_SET_READY_MADE}) {
+    const std::string name = " of the " + std::string(kSetNames.at(set)) + " set";
+    std::cout << draw_histogram("Inputs" + name, summary.sets.at(set).inputs)
+              << draw_histogram("Expected outputs" + name, summary.sets.at(set).outputs);
+  }
+  host::Report losses = summary;
+  losses.dropped.clear();
+  std::cout << describe_policies(summary) << describe_losses(losses);
 }
 
 int run(const Arguments& arguments) {
@@ -135,7 +189,7 @@ Command summary_command() {
   return {"summary",
           "[PIPELINE]",
           "Count the examples by set, split, tag and model, and give their lengths.",
-          "It writes nothing.\n\n"
+          "It also shows what each policy removed. It writes nothing.\n\n"
           "Examples:\n"
           "  emend summary pipeline.json\n"
           "  emend summary --from sessions:chats.jsonl\n",

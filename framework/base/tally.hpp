@@ -18,6 +18,12 @@ struct Count {
 /// By reason code.
 using Counts = std::map<std::string, Count, std::less<>>;
 
+inline void add_count(Counts& counts, const Reason& reason, std::uint64_t amount) {
+  Count& count = counts[reason.code];
+  if (count.amount == 0 && reason.description != nullptr) count.description = reason.description;
+  count.amount += amount;
+}
+
 /// Counts one batch's reasons by their addresses, which is quicker than by their codes.
 class Tally {
  public:
@@ -31,12 +37,7 @@ class Tally {
   }
 
   void add_to(Counts& counts) const {
-    for (const auto& [reason, sum] : sums_) {
-      Count& count = counts[reason->code];
-      if (count.amount == 0 && reason->description != nullptr)
-        count.description = reason->description;
-      count.amount += sum;
-    }
+    for (const auto& [reason, sum] : sums_) add_count(counts, *reason, sum);
   }
 
   void clear() { sums_.clear(); }

@@ -15,8 +15,10 @@ class ExampleMaker {
   Example* make(const Session& session, const Turn& turn, const emend_selection& selection,
                 const Call& call);
 
- private:
+  /// All on its feedback, once each.
   const emend_json* tags(const Turn& turn, const Call& call);
+
+ private:
   const emend_json* source(const Session& session, const Turn& turn, const Call& call);
   const emend_json* metadata(const Example& example, std::uint32_t target, const Call& call);
 

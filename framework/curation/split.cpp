@@ -26,6 +26,8 @@ Text session_of(const Example& example) {
   return id.size > 0 ? id : example.id;
 }
 
+Text user_of(const Example& ready_made) { return id_or_absent(Json(ready_made.metadata)["user"]); }
+
 void ConversationStarts::add(const Example& example) {
   const Json at = Json(example.metadata)["at"];
   Time& start = starts_[hash_bytes(escaped(session_of(example)))];
@@ -46,8 +48,7 @@ std::uint32_t Splitter::side_of(const Session& session, const Call& call) {
 
 std::uint32_t Splitter::side_of(const Example& ready_made, const ConversationStarts& starts,
                                 const Call& call) {
-  return side_of(session_of(ready_made), id_or_absent(Json(ready_made.metadata)["user"]),
-                 starts.of(ready_made), call);
+  return side_of(session_of(ready_made), user_of(ready_made), starts.of(ready_made), call);
 }
 
 std::uint32_t Splitter::side_of(Text session, Text user, Time start, const Call& call) {

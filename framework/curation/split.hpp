@@ -23,6 +23,7 @@ struct SplitRule {
 
 /// The id of the conversation that an example is from, as the split sees it.
 Text session_of(const Example& example);
+Text user_of(const Example& ready_made);
 
 /// When each conversation of the ready-made examples began. No single example can tell.
 class ConversationStarts {

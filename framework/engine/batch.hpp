@@ -5,11 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include "framework/curation/split.hpp"
 #include "framework/engine/report.hpp"
 #include "framework/input/block.hpp"
 #include "framework/input/record_store.hpp"
 #include "framework/input/records.hpp"
 #include "framework/plugins/instance.hpp"
+#include "framework/reviews/overlay.hpp"
 
 namespace emend::host {
 
@@ -26,13 +28,26 @@ struct Item {
   const Example* example;
   Identity identity;
 
+  // Set if reviews concern it.
+  const Item* unfixed = nullptr;
+  const Review* reviews = nullptr;  // For each turn, or for the example.
+  bool is_added = false;
+
   [[nodiscard]] Text id() const { return session != nullptr ? session->id : example->id; }
+  [[nodiscard]] const Item& as_read() const { return unfixed != nullptr ? *unfixed : *this; }
+  [[nodiscard]] Text user() const { return session != nullptr ? session->user : user_of(*example); }
+  [[nodiscard]] const Review* review_of(const Turn& turn) const {
+    return reviews != nullptr ? reviews + (&turn - session->turns.data) : nullptr;
+  }
 };
 
-/// A policy dropped or rewrote an example.
+inline constexpr std::size_t kReviewer = SIZE_MAX;
+
+/// A policy or a reviewer dropped or rewrote an example.
 struct Intervention {
   const Example* example;  // As the policy got it.
-  std::size_t policy;      // Its index in the pipeline's.
+  std::size_t subject;
+  std::size_t policy;  // Its index in the pipeline's, or `kReviewer`.
   emend_verdict verdict;
 };
 
@@ -44,6 +59,7 @@ struct RecordFailure : DataError {
 
 /// One block, and all that a worker makes of it. Everything in it lives until `clear`.
 struct Batch {
+  std::size_t number = 0;  // Among those of its pass.
   Block block;
   Records parsed;
   emend_call call;
@@ -54,6 +70,8 @@ struct Batch {
   std::vector<emend_decision> decisions;  // For each turn of each session among the items.
   std::vector<const Example*> examples;
   std::vector<std::size_t> origins;  // The record of each example.
+  // Whose each example is. The subjects are the items' turns and ready-made examples, in order.
+  std::vector<std::size_t> subjects;
   std::vector<Intervention> drops;
   std::vector<Intervention> rewrites;
 
@@ -89,6 +107,7 @@ struct Batch {
     decisions.clear();
     examples.clear();
     origins.clear();
+    subjects.clear();
     drops.clear();
     rewrites.clear();
     totals = {};

@@ -21,6 +21,17 @@ class Lane {
   virtual void finish() {}
 };
 
+/// A lane that only commits.
+template <class Commit>
+std::unique_ptr<Lane> commit_by(Commit function) {
+  struct Committer : Lane {
+    explicit Committer(Commit given) : commit_batch(given) {}
+    void commit(Batch& batch) override { commit_batch(batch); }
+    Commit commit_batch;
+  };
+  return std::make_unique<Committer>(function);
+}
+
 /// What the curated examples are for: an export, a summary, an explanation.
 class Consumer {
  public:

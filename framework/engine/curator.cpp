@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "framework/engine/reviewed_items.hpp"
+
 namespace emend::host {
 namespace {
 
 constexpr Reason kNotCompleted{"not_completed", "failed, canceled or interrupted"};
 constexpr Reason kNotSelected{"not_selected", "not selected by the policy"};
+constexpr Reason kExampleExcluded{"excluded", "excluded by a reviewer"};
+constexpr Reason kSessionExcluded{"session_excluded", "in a session that a reviewer has excluded"};
 
 bool is_selected(const emend_selection& selection) {
   return selection.expected != nullptr || selection.rejected != nullptr;
@@ -29,40 +33,31 @@ Curator::Curator(const Pipeline& pipeline)
 }
 
 void Curator::curate(Batch& batch, const Consumer& consumer, const ConversationStarts& starts,
-                     const Surveys& surveys) {
+                     const Groundwork& groundwork, std::size_t policies) {
+  apply_reviews(batch, groundwork.reviews);
   sort(batch);
   survivors_.clear();
-  survivors_of_.clear();
-  const Call call = batch.call.services();
   const emend_decision* decisions = batch.decisions.data();
   for (const Item& item : batch.items) {
     if (item.session != nullptr) {
-      add_examples(item, decisions, consumer, batch);
+      add_turns(item, decisions, consumer, batch);
       decisions += item.session->turns.size;
-      continue;
+    } else {
+      add_ready_made(item, starts, batch);
     }
-    Example* example = call.make(*item.example);
-    example->set = EMEND_SET_READY_MADE;
-    example->split =
-        splitter_ ? splitter_->side_of(*example, starts, call) : std::uint32_t{EMEND_SPLIT_ALL};
-    example->session = nullptr;
-    example->turn = nullptr;
-    ++batch.totals.ready_made;
-    survivors_.emplace_back();
-    add(example, item, batch);
   }
-  for (std::size_t i = 0; i < surveys.ready_policies(); ++i) apply(i, surveys.whole(i), batch);
+  for (std::size_t i = 0; i < policies; ++i) apply(i, groundwork.surveys.whole(i), batch);
   for (const Example* example : batch.examples)
     ++batch.totals.examples.at(example->set).at(example->split);
 }
 
 void Curator::sort(Batch& batch) {
   sessions_.clear();
-  session_records_.clear();
+  session_items_.clear();
   for (const Item& item : batch.items) {
     if (item.session == nullptr) continue;
     sessions_.push_back(item.session);
-    session_records_.push_back(item.record);
+    session_items_.push_back(&item);
     batch.totals.turns += item.session->turns.size;
   }
   batch.totals.sessions = sessions_.size();
@@ -70,14 +65,15 @@ void Curator::sort(Batch& batch) {
   const emend_sort_batch request{sizeof request, sessions_.data(), sessions_.size(),
                                  batch.decisions.data()};
   batch.invoke(sorter_, sorter_.plugin().policy.sort, &request, sessions_.size(),
-               [this](std::size_t i) { return session_records_[i]; });
+               [this](std::size_t i) { return session_items_[i]->record; });
 
   emend_decision* decision = batch.decisions.data();
-  for (const Session* session : sessions_) {
-    for (const Turn& turn : session->turns) {
+  for (const Item* item : session_items_) {
+    for (const Turn& turn : item->session->turns) {
       if (turn.feedback.size > 0) count_feedback(turn, batch.totals.feedback);
       if (turn.status != EMEND_TURN_COMPLETED) *decision = {{}, &kNotCompleted};
       if (!has_disliked_) decision->sets[EMEND_SET_DISLIKED] = {};
+      if (const Review* review = item->review_of(turn)) amend(*decision, *review);
       if (decision->left_out == nullptr) decision->left_out = &kNotSelected;
       if (std::ranges::any_of(decision->sets, is_selected)) decision->left_out = nullptr;
       ++decision;
@@ -85,38 +81,75 @@ void Curator::sort(Batch& batch) {
   }
 }
 
-void Curator::add_examples(const Item& item, const emend_decision* decisions,
-                           const Consumer& consumer, Batch& batch) {
+void Curator::add_turns(const Item& item, const emend_decision* decisions, const Consumer& consumer,
+                        Batch& batch) {
   const Call call = batch.call.services();
   std::optional<std::uint32_t> side;
   for (const Turn& turn : item.session->turns) {
     const emend_decision& decision = *decisions++;
+    survivors_.emplace_back();
     if (decision.left_out != nullptr) {
       batch.left_out.add(*decision.left_out);
       continue;
     }
     if (!side)
       side = splitter_ ? splitter_->side_of(*item.session, call) : std::uint32_t{EMEND_SPLIT_ALL};
-    survivors_.emplace_back();
+    const Review* review = item.review_of(turn);
     for (std::uint32_t set = 0; set < std::size(decision.sets); ++set) {
       if (!is_selected(decision.sets[set])) continue;
-      if (policies_.empty() && !consumer.wants(set, *side)) {
+      if (policies_.empty() && review == nullptr && !consumer.wants(set, *side)) {
         ++batch.totals.examples.at(set).at(*side);
         continue;
       }
       Example* example = maker_.make(*item.session, turn, decision.sets[set], call);
       example->set = set;
       example->split = *side;
-      add(example, item, batch);
+      if (review != nullptr) example->rubric = review->rubric;
+      add(example, item, review, batch);
     }
+    if (survivors_.back().first_drop != nullptr) batch.left_out.add(*survivors_.back().first_drop);
   }
 }
 
-void Curator::add(const Example* example, const Item& item, Batch& batch) {
+void Curator::add_ready_made(const Item& item, const ConversationStarts& starts, Batch& batch) {
+  const Call call = batch.call.services();
+  const Example& given = *item.example;
+  const std::uint32_t side =
+      splitter_ ? splitter_->side_of(given, starts, call) : std::uint32_t{EMEND_SPLIT_ALL};
+  const auto join = [&](std::uint32_t set) {
+    Example* example = call.make(given);
+    example->set = set;
+    example->split = side;
+    example->session = nullptr;
+    example->turn = nullptr;
+    add(example, item, item.reviews, batch);
+  };
+  ++batch.totals.ready_made;
+  survivors_.emplace_back();
+  if (!item.is_added) return join(EMEND_SET_READY_MADE);
+  if (present(given.expected)) join(EMEND_SET_CONVERSATION);
+  if (is_a_pair(given.expected, given.rejected)) join(EMEND_SET_PREFERENCE);
+  join(EMEND_SET_EVAL);
+}
+
+void Curator::add(const Example* example, const Item& item, const Review* review, Batch& batch) {
+  const std::size_t subject = survivors_.size() - 1;
+  if (review != nullptr && review->excluded != Exclusion::kNone) {
+    const Reason& why =
+        review->excluded == Exclusion::kSession ? kSessionExcluded : kExampleExcluded;
+    return drop({example, subject, kReviewer, {&why}}, batch);
+  }
   batch.examples.push_back(example);
   batch.origins.push_back(item.record);
-  survivors_of_.push_back(survivors_.size() - 1);
+  batch.subjects.push_back(subject);
   ++survivors_.back().count;
+}
+
+void Curator::drop(const Intervention& intervention, Batch& batch) {
+  const Reason*& first = survivors_[intervention.subject].first_drop;
+  if (first == nullptr) first = intervention.verdict.dropped;
+  batch.dropped.add(*intervention.verdict.dropped);
+  batch.drops.push_back(intervention);
 }
 
 void Curator::apply(std::size_t index, const void* whole, Batch& batch) {
@@ -131,13 +164,11 @@ void Curator::apply(std::size_t index, const void* whole, Batch& batch) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
     const Example* example = batch.examples[i];
-    if (const Reason* reason = verdicts[i].dropped) {
-      Survivors& survivors = survivors_[survivors_of_[i]];
-      if (survivors.first_drop == nullptr) survivors.first_drop = reason;
-      if (--survivors.count == 0 && example->turn != nullptr)
-        batch.left_out.add(*survivors.first_drop);
-      batch.dropped.add(*reason);
-      batch.drops.push_back({example, index, verdicts[i]});
+    const std::size_t subject = batch.subjects[i];
+    if (verdicts[i].dropped != nullptr) {
+      drop({example, subject, index, verdicts[i]}, batch);
+      if (--survivors_[subject].count == 0 && example->turn != nullptr)
+        batch.left_out.add(*survivors_[subject].first_drop);
       continue;
     }
     if (verdicts[i].replacement != nullptr) {
@@ -147,16 +178,16 @@ void Curator::apply(std::size_t index, const void* whole, Batch& batch) {
       rewritten->split = example->split;
       rewritten->session = example->session;
       rewritten->turn = example->turn;
-      batch.rewrites.push_back({example, index, verdicts[i]});
+      batch.rewrites.push_back({example, subject, index, verdicts[i]});
       example = rewritten;
     }
     batch.examples[kept] = example;
     batch.origins[kept] = batch.origins[i];
-    survivors_of_[kept++] = survivors_of_[i];
+    batch.subjects[kept++] = subject;
   }
   batch.examples.resize(kept);
   batch.origins.resize(kept);
-  survivors_of_.resize(kept);
+  batch.subjects.resize(kept);
 }
 
 }  // namespace emend::host

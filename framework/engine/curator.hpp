@@ -5,32 +5,34 @@
 #include <vector>
 
 #include "framework/curation/example_maker.hpp"
-#include "framework/engine/consumer.hpp"
-#include "framework/engine/surveys.hpp"
-#include "framework/pipeline/pipeline.hpp"
+#include "framework/engine/groundwork.hpp"
 
 namespace emend::host {
 
-/// Takes a batch's items through the policies and the split, to examples. Use one for each worker.
+/// Takes a batch's items through the reviews, the policies and the split, to examples. Use one for
+/// each worker.
 class Curator {
  public:
   explicit Curator(const Pipeline& pipeline);
 
+  /// It applies the first `policies` of those that do not sort.
   void curate(Batch& batch, const Consumer& consumer, const ConversationStarts& starts,
-              const Surveys& surveys);
+              const Groundwork& groundwork, std::size_t policies);
 
  private:
-  /// The examples of one turn that policies have not dropped yet.
+  /// The examples of one subject that have not been dropped yet.
   struct Survivors {
     std::size_t count = 0;
     const Reason* first_drop = nullptr;
   };
 
   void sort(Batch& batch);
-  void add_examples(const Item& item, const emend_decision* decisions, const Consumer& consumer,
-                    Batch& batch);
-  void add(const Example* example, const Item& item, Batch& batch);
+  void add_turns(const Item& item, const emend_decision* decisions, const Consumer& consumer,
+                 Batch& batch);
+  void add_ready_made(const Item& item, const ConversationStarts& starts, Batch& batch);
+  void add(const Example* example, const Item& item, const Review* review, Batch& batch);
   void apply(std::size_t index, const void* whole, Batch& batch);
+  void drop(const Intervention& intervention, Batch& batch);
 
   Instance sorter_;
   bool has_disliked_;
@@ -38,9 +40,8 @@ class Curator {
   std::optional<Splitter> splitter_;
   ExampleMaker maker_;
   std::vector<const Session*> sessions_;
-  std::vector<std::size_t> session_records_;
-  std::vector<Survivors> survivors_;
-  std::vector<std::size_t> survivors_of_;  // An index into `survivors_` for each example.
+  std::vector<const Item*> session_items_;
+  std::vector<Survivors> survivors_;  // For each subject so far.
 };
 
 }  // namespace emend::host

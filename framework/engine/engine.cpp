@@ -6,12 +6,11 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
-#include <thread>
 
 #include "framework/base/wording.hpp"
 #include "framework/engine/converter.hpp"
 #include "framework/engine/curator.hpp"
-#include "framework/engine/session_index.hpp"
+#include "framework/engine/recording.hpp"
 #include "framework/engine/source_input.hpp"
 #include "framework/engine/turnstile.hpp"
 #include "framework/engine/wrong_source.hpp"
@@ -25,10 +24,12 @@ struct Worker {
   std::optional<Converter> converter;
   std::optional<Curator> curator;
   std::unique_ptr<Lane> lane;
+  std::optional<Recording::Entry> kept;
 };
 
 /// One round of one source, within a pass.
 struct Stage {
+  const SourceStep* step;
   std::size_t source;
   std::uint64_t round;
   BlockReader* reader;
@@ -38,14 +39,30 @@ struct Stage {
   bool exhausted = false;
 };
 
+class AddedExamples : public BlockReader {
+ public:
+  explicit AddedExamples(const Reviews& reviews) : unread_(&reviews) {}
+
+  bool next(Block& block) override {
+    if (unread_ != nullptr) std::exchange(unread_, nullptr)->read_added(block);
+    return !block.records.empty();
+  }
+
+ private:
+  const Reviews* unread_;
+};
+
 class Engine {
  public:
-  Engine(const Pipeline& pipeline, Consumer& consumer, const RunOptions& options)
+  Engine(const Pipeline& pipeline, Consumer& consumer, const RunOptions& options,
+         Groundwork& groundwork, SourceFacts& facts, Recording* recording)
       : pipeline_(pipeline),
         consumer_(consumer),
         options_(options),
         stop_(options.stop),
-        surveys_(pipeline, stop_),
+        groundwork_(groundwork),
+        facts_(facts),
+        recording_(recording),
         workers_(options.threads > 0 ? options.threads : default_threads()) {
     for (const SourceStep& source : pipeline.sources) {
       const std::optional<std::uint64_t> size = inputs_.emplace_back(source).size();
@@ -56,19 +73,20 @@ class Engine {
   }
 
   Report run() && {
+    groundwork_.reviews.catch_up();
     if (pipeline_.split) unseen_holds_ = pipeline_.split->hold;
     run_pass();
     while (only_surveying_.exchange(false) || consumer().needs_another_pass()) {
       progress_.is_second_pass = true;
       run_pass();
-      if (batches_taken_ != index_.batch_count()) throw_source_changed();
+      if (batches_taken_ != facts_.index.batch_count()) throw_source_changed();
     }
     report_.unknown_holds.assign(unseen_holds_.begin(), unseen_holds_.end());
     return std::move(report_);
   }
 
  private:
-  Consumer& consumer() { return surveys_.are_done() ? consumer_ : surveys_; }
+  Consumer& consumer() { return groundwork_.surveys.are_done() ? consumer_ : groundwork_.surveys; }
 
   void run_pass() {
     for (Worker& worker : workers_) worker.lane.reset();
@@ -87,38 +105,35 @@ class Engine {
       }
       if (items_in_source_ == 0) refuse_if_wrong_source(pipeline_, source, report_, skipped_before);
     }
+    if (!groundwork_.reviews.have_added()) return;
+    AddedExamples added(groundwork_.reviews);
+    RecordStore none;
+    bytes_before_source_ = progress_.bytes_read;
+    run_stage(groundwork_.reviews.added_source(), inputs_.size(), 0, added, none);
   }
 
   void read_source(std::size_t source) {
     bytes_before_source_ = progress_.bytes_read;
     std::unique_ptr<RecordStore> reading;
-    std::unique_ptr<BlockReader> reader = inputs_[source].open(names_, report_.notes, stop_);
+    std::unique_ptr<BlockReader> reader = inputs_[source].open(facts_.names, report_.notes, stop_);
     for (std::uint64_t round = 0;; ++round) {
       auto held = std::make_unique<RecordStore>();
-      run_stage(source, round, *reader, *held);
+      run_stage(pipeline_.sources[source], source, round, *reader, *held);
       if (held->empty()) break;
       reader = held->read();
       reading = std::move(held);
     }
-    for (Worker& worker : workers_) worker.converter.reset();
   }
 
-  void run_stage(std::size_t source, std::uint64_t round, BlockReader& reader, RecordStore& held) {
-    Stage stage{source, round, &reader, &held, Turnstile(batches_taken_, stop_), {}};
-    const auto work = [this, &stage](Worker& worker) {
-      try {
-        while (work_on_next(stage, worker)) stop_.throw_if_requested();
-      } catch (...) {
-        stage.turnstile.fail(std::current_exception());
-      }
-    };
-    {
-      std::vector<std::jthread> helpers;
-      for (std::size_t i = 1; i < workers_.size(); ++i)
-        helpers.emplace_back(work, std::ref(workers_[i]));
-      work(workers_.front());
+  void run_stage(const SourceStep& step, std::size_t source, std::uint64_t round,
+                 BlockReader& reader, RecordStore& held) {
+    if (round == 0) {
+      for (Worker& worker : workers_) worker.converter.reset();
     }
-    stage.turnstile.rethrow_failure();
+    Stage stage{&step, source, round, &reader, &held, Turnstile(batches_taken_, stop_), {}};
+    stage.turnstile.run(workers_.size(), [this, &stage](std::size_t thread) {
+      while (work_on_next(stage, workers_[thread])) stop_.throw_if_requested();
+    });
   }
 
   bool work_on_next(Stage& stage, Worker& worker) {
@@ -127,7 +142,7 @@ class Engine {
     batch.call.stop = &stop_;
     std::unique_lock reading(stage.reading);
     if (stage.exhausted) return false;
-    const std::size_t number = batches_taken_;
+    const std::size_t number = batch.number = batches_taken_;
     bool prepared = false;
     // A failure waits for its turn, so that the first in the input is the one reported.
     try {
@@ -144,7 +159,9 @@ class Engine {
       stage.turnstile.await(number);
       throw;
     }
+    std::optional<Recording::Entry> kept = std::exchange(worker.kept, std::nullopt);
     await_turn(stage, batch, number);
+    if (kept) recording_->add(std::move(*kept), batch.first_line);
     commit(stage, batch);
     prepared = prepared && !only_surveying_;
     if (prepared) worker.lane->commit(batch);
@@ -158,20 +175,23 @@ class Engine {
 
   /// False if the batch did not reach the consumer.
   bool prepare(Stage& stage, Worker& worker, std::size_t number) {
-    const SourceStep& source = pipeline_.sources[stage.source];
+    const SourceStep& source = *stage.step;
     Batch& batch = worker.batch;
     if (!worker.converter) worker.converter.emplace(source);
     worker.converter->convert(batch, stage.round);
+    if (recording_ != nullptr && !progress_.is_second_pass && stage.source < inputs_.size())
+      worker.kept = recording_->keep(batch, stage.source, stage.round);
     const bool will_fail =
         batch.block.dead_end || (!batch.parsed.problems.empty() && !source.skips_bad_records);
     if (will_fail || only_surveying_) return false;
 
-    if (progress_.is_second_pass) index_.remove_replaced(batch, number);
+    if (progress_.is_second_pass) facts_.index.remove_replaced(batch, number);
     if (!worker.curator) worker.curator.emplace(pipeline_);
     if (!worker.lane) worker.lane = consumer().open_lane();
     try {
-      worker.curator->curate(batch, consumer(), progress_.is_second_pass ? starts_ : no_starts_,
-                             surveys_);
+      worker.curator->curate(batch, consumer(),
+                             progress_.is_second_pass ? facts_.starts : no_starts_, groundwork_,
+                             groundwork_.surveys.ready_policies());
       worker.lane->prepare(batch, [&] { await_turn(stage, batch, number); });
       return true;
     } catch (const RecordFailure&) {
@@ -192,7 +212,7 @@ class Engine {
     next_line_ = batch.first_line + batch.parsed.newlines;
     for (Problem problem : batch.parsed.problems) {
       problem.place.line += batch.first_line;
-      if (!pipeline_.sources[stage.source].skips_bad_records) throw DataError(problem.spelled());
+      if (!stage.step->skips_bad_records) throw DataError(problem.spelled());
       if (report_.skipped++ < Report::kMostListed)
         report_.first_skipped.push_back(
             {problem.place.spelled(),
@@ -216,14 +236,14 @@ class Engine {
 
   /// Gathers what a second pass needs, and decides whether there will be one.
   void survey(const Stage& stage, const Batch& batch) {
-    index_.add(batch, stage.source);
-    if (index_.has_replaced()) only_surveying_ = true;
+    facts_.index.add(batch, stage.source);
+    if (facts_.index.has_replaced()) only_surveying_ = true;
     if (!pipeline_.split || (!pipeline_.split->hold_after && unseen_holds_.empty())) return;
     for (const Item& item : batch.items) {
       unseen_holds_.erase(
           to_string(item.session != nullptr ? item.session->id : session_of(*item.example)));
       if (item.example == nullptr || !pipeline_.split->hold_after) continue;
-      starts_.add(*item.example);
+      facts_.starts.add(*item.example);
       only_surveying_ = true;
     }
   }
@@ -241,16 +261,16 @@ class Engine {
   Consumer& consumer_;
   const RunOptions& options_;
   StopFlag stop_;
-  Surveys surveys_;
-  FileNames names_;
+  Groundwork& groundwork_;
+  SourceFacts& facts_;  // Changed only in a batch's turn.
+  Recording* recording_;
   std::deque<SourceInput> inputs_;
   std::vector<Worker> workers_;
   std::size_t batches_taken_ = 0;
   std::atomic<bool> only_surveying_ = false;
 
   // Changed only in a batch's turn.
-  SessionIndex index_;
-  ConversationStarts starts_;
+
   const ConversationStarts no_starts_;
   decltype(SplitRule::hold) unseen_holds_;
   Report report_;
@@ -270,7 +290,14 @@ unsigned default_threads() {
 }
 
 Report run_pipeline(const Pipeline& pipeline, Consumer& consumer, const RunOptions& options) {
-  return Engine(pipeline, consumer, options).run();
+  Groundwork groundwork(pipeline, options.stop);
+  SourceFacts facts;
+  return Engine(pipeline, consumer, options, groundwork, facts, nullptr).run();
+}
+
+Report run_pipeline(const Pipeline& pipeline, Consumer& consumer, const RunOptions& options,
+                    Groundwork& groundwork, Recording& recording) {
+  return Engine(pipeline, consumer, options, groundwork, recording, &recording).run();
 }
 
 }  // namespace emend::host

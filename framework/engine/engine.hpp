@@ -33,4 +33,11 @@ struct RunOptions {
 /// that must see the whole dataset adds a pass before the consumer's.
 Report run_pipeline(const Pipeline& pipeline, Consumer& consumer, const RunOptions& options);
 
+struct Groundwork;
+class Recording;
+
+/// The same, leaving what a `Replayer` needs.
+Report run_pipeline(const Pipeline& pipeline, Consumer& consumer, const RunOptions& options,
+                    Groundwork& groundwork, Recording& recording);
+
 }  // namespace emend::host

@@ -37,8 +37,8 @@ class SurveyLane : public Lane {
 
 }  // namespace
 
-Surveys::Surveys(const Pipeline& pipeline, const StopFlag& stop)
-    : policies_(&pipeline.policies), stop_(&stop), gatherers_(pipeline.policies.size()) {
+Surveys::Surveys(const Pipeline& pipeline, const StopFlag* stop)
+    : policies_(&pipeline.policies), stop_(stop), gatherers_(pipeline.policies.size()) {
   skip_ready_policies();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -12,9 +13,12 @@ namespace emend::host {
 /// Gives each policy that must see the whole dataset a pass of its own, in the pipeline's order.
 class Surveys : public Consumer {
  public:
-  Surveys(const Pipeline& pipeline, const StopFlag& stop);
+  Surveys(const Pipeline& pipeline, const StopFlag* stop);
 
   [[nodiscard]] bool are_done() const { return next_ == policies_->size(); }
+  [[nodiscard]] bool are_needed() const {
+    return std::ranges::any_of(gatherers_, &std::optional<Instance>::has_value) || !are_done();
+  }
   /// How many of the first policies can pass verdicts already.
   [[nodiscard]] std::size_t ready_policies() const { return next_; }
   /// What `emend_apply_batch::whole` is for one of those.

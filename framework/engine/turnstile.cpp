@@ -2,6 +2,7 @@
 
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace emend::host {
 
@@ -30,7 +31,19 @@ void Turnstile::fail(std::exception_ptr failure) {
   changed_.notify_all();
 }
 
-void Turnstile::rethrow_failure() const {
+void Turnstile::run(std::size_t threads, const std::function<void(std::size_t)>& work) {
+  const auto guarded = [&](std::size_t thread) {
+    try {
+      work(thread);
+    } catch (...) {
+      fail(std::current_exception());
+    }
+  };
+  {
+    std::vector<std::jthread> others;
+    for (std::size_t thread = 1; thread < threads; ++thread) others.emplace_back(guarded, thread);
+    guarded(0);
+  }
   if (failure_) std::rethrow_exception(failure_);
 }
 

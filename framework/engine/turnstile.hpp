@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <mutex>
 
 #include "framework/base/stop.hpp"
@@ -19,11 +20,12 @@ class Turnstile {
   void await(std::size_t number);
   void pass();
 
-  /// Stops the run. Only the first failure is kept.
-  void fail(std::exception_ptr failure);
-  void rethrow_failure() const;
+  /// Calls `work` with each number below `threads`, each on a thread. The first exception stops
+  /// the others, and is thrown here.
+  void run(std::size_t threads, const std::function<void(std::size_t)>& work);
 
  private:
+  void fail(std::exception_ptr failure);
   std::atomic<std::size_t> turn_;
   StopFlag* stop_;
   std::mutex mutex_;

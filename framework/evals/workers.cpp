@@ -1,7 +1,6 @@
 #include "framework/evals/workers.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include "framework/engine/turnstile.hpp"
 
@@ -10,34 +9,25 @@ namespace emend::host {
 void CaseFile::share_out(const Participant& participant, const std::string& what,
                          const std::function<Work()>& make_work) const {
   StopFlag stop(options->reading.stop);
-  Turnstile failures(0, stop);
   CaseReader reader(*pipeline, path, repeats, stop);
   std::mutex reporting;
   std::uint64_t done = 0;
   if (options->on_progress) options->on_progress(what, 0, count * repeats);
-  const auto run = [&] {
-    try {
-      emend_call call;
-      call.stop = &stop;
-      const Work work = make_work();
-      for (CaseReader::Attempts attempts;
-           !(attempts = reader.next(participant.batch_size)).list.empty(); call.clear()) {
-        stop.throw_if_requested();
-        work(attempts.list, call);
-        const std::lock_guard alone(reporting);
-        if (options->on_progress)
-          options->on_progress(what, done += attempts.list.size(), count * repeats);
-      }
-    } catch (...) {
-      failures.fail(std::current_exception());
+  const std::size_t threads =
+      std::min(participant.concurrency, (count * repeats - 1) / participant.batch_size + 1);
+  Turnstile(0, stop).run(threads, [&](std::size_t) {
+    emend_call call;
+    call.stop = &stop;
+    const Work work = make_work();
+    for (CaseReader::Attempts attempts;
+         !(attempts = reader.next(participant.batch_size)).list.empty(); call.clear()) {
+      stop.throw_if_requested();
+      work(attempts.list, call);
+      const std::lock_guard alone(reporting);
+      if (options->on_progress)
+        options->on_progress(what, done += attempts.list.size(), count * repeats);
     }
-  };
-  {
-    std::vector<std::jthread> threads(
-        std::min(participant.concurrency, (count * repeats - 1) / participant.batch_size + 1));
-    for (std::jthread& thread : threads) thread = std::jthread(run);
-  }
-  failures.rethrow_failure();
+  });
 }
 
 }  // namespace emend::host

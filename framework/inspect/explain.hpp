@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "framework/engine/engine.hpp"
+#include "framework/inspect/outcomes.hpp"
+#include "framework/reviews/overlay.hpp"
 
 namespace emend::host {
 
@@ -22,6 +24,13 @@ struct SetOutcome {
   Ruling ruling;
 };
 
+struct Rewrite {
+  std::string policy;
+  std::string detail;
+
+  bool operator==(const Rewrite&) const = default;
+};
+
 struct ExportOutcome {
   std::string path;
   bool written;
@@ -33,10 +42,18 @@ struct Explanation {
   std::string id;
   std::string place;
   std::uint32_t split;
-  std::optional<Ruling> left_out;
+  std::optional<std::string> left_out;  // A reason code.
+  ReviewState review;
   std::vector<SetOutcome> sets;
+  std::vector<Rewrite> rewrites;
   std::vector<ExportOutcome> exports;
 };
+
+/// Why an export does not write it, or nothing.
+std::string obstacle_to(const ExportStep& step, const Outcome& outcome, Refusals& refusals);
+
+Explanation explain(const Pipeline& pipeline, const Batch& batch, const Outcome& outcome,
+                    const Example& presented, Refusals& refusals);
 
 /// `id` is an example's, or a session's for all of its turns. Throws if there is no such thing.
 std::vector<Explanation> explain(const Pipeline& pipeline, std::string_view id,

@@ -1,6 +1,7 @@
 #include "framework/inspect/summary.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 #include <vector>
 
@@ -9,50 +10,91 @@
 namespace emend::host {
 namespace {
 
-using Sets = decltype(Summary::sets);
-
-void count_name(Json name, SetSummary::CountsByName& counts) {
-  if (name.is_string()) ++counts[name.string()];
-}
+constexpr unsigned kFirstBandBits = 6;
 
 class SummaryLane : public Lane {
  public:
-  explicit SummaryLane(Sets& sets) : sets_(&sets) {}
+  explicit SummaryLane(Summary& summary) : summary_(&summary) {}
 
   void prepare(Batch& batch, const std::function<void()>&) override {
     lengths_.clear();
     inputs_.clear();
     for (const Example* example : batch.examples)
       lengths_.emplace_back(inputs_.of(example->input), length_of(example->expected));
+    dropped_lengths_.clear();
+    for (const Intervention& drop : batch.drops)
+      dropped_lengths_.push_back(inputs_.of(drop.example->input) +
+                                 length_of(drop.example->expected));
   }
 
   void commit(Batch& batch) override {
     for (std::size_t i = 0; i < batch.examples.size(); ++i) {
       const Example& example = *batch.examples[i];
-      SetSummary& set = sets_->at(example.set);
+      SetSummary& set = summary_->sets.at(example.set);
       ++set.examples;
       set.inputs.add(lengths_[i].first);
       if (present(example.expected)) set.outputs.add(lengths_[i].second);
-      for (const Json tag : Json(example.tags)) count_name(tag, set.tags);
-      const Json model = Json(example.metadata)["model"];
-      count_name(model.is_object() ? model["modelId"] : model, set.models);
+      for (const Json tag : Json(example.tags)) ++set.tags[tag.string()];
+      if (const Text model = model_of(example); present(model)) ++set.models[to_string(model)];
+    }
+    for (const Intervention& rewrite : batch.rewrites)
+      ++summary_->policies[rewrite.policy].rewritten;
+    for (std::size_t i = 0; i < batch.drops.size(); ++i) {
+      const Intervention& drop = batch.drops[i];
+      if (drop.policy == kReviewer) continue;
+      PolicySummary& policy = summary_->policies[drop.policy];
+      add_count(policy.dropped, *drop.verdict.dropped, 1);
+      ++policy.dropped_by_set.at(drop.example->set);
+      policy.lengths.add(dropped_lengths_[i]);
     }
   }
 
  private:
-  Sets* sets_;
+  Summary* summary_;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> lengths_;
+  std::vector<std::uint64_t> dropped_lengths_;
   InputLengths inputs_;
 };
 
 struct Summariser : Consumer {
-  void start() override { sets = {}; }
-  std::unique_ptr<Lane> open_lane() override { return std::make_unique<SummaryLane>(sets); }
+  explicit Summariser(const Pipeline& subject) : pipeline(&subject) {}
 
-  Sets sets;
+  void start() override {
+    summary = {};
+    for (const Step& policy : pipeline->policies) summary.policies.push_back({policy.plugin->name});
+  }
+  std::unique_ptr<Lane> open_lane() override { return std::make_unique<SummaryLane>(summary); }
+
+  const Pipeline* pipeline;
+  Summary summary;
 };
 
 }  // namespace
+
+Text model_of(const Example& example) {
+  const Json model = Json(example.metadata)["model"];
+  const Json name = model.is_object() ? model["modelId"] : model;
+  return name.is_string() ? name.text() : Text{};
+}
+
+std::size_t band_of(std::uint64_t length) {
+  return std::min<std::size_t>(std::bit_width(length >> kFirstBandBits), kLengthBands - 1);
+}
+
+std::uint64_t start_of_band(std::size_t band) {
+  return band == 0 ? 0 : std::uint64_t{1} << (kFirstBandBits + band - 1);
+}
+
+std::string name_of_band(std::size_t band) {
+  return std::to_string(start_of_band(band)) +
+         (band + 1 == kLengthBands ? "+" : "-" + std::to_string(start_of_band(band + 1) - 1));
+}
+
+std::array<std::uint64_t, kLengthBands> Lengths::histogram() const {
+  std::array<std::uint64_t, kLengthBands> bands{};
+  for (const auto& [length, count] : counts_) bands.at(band_of(length)) += count;
+  return bands;
+}
 
 Lengths::Quantiles Lengths::quantiles() const {
   if (counts_.empty()) return {};
@@ -69,9 +111,10 @@ Lengths::Quantiles Lengths::quantiles() const {
 }
 
 Summary summarise(const Pipeline& pipeline, const RunOptions& options) {
-  Summariser summariser;
+  Summariser summariser(pipeline);
   Report report = run_pipeline(pipeline, summariser, options);
-  return {std::move(report), std::move(summariser.sets)};
+  static_cast<Report&>(summariser.summary) = std::move(report);
+  return std::move(summariser.summary);
 }
 
 }  // namespace emend::host

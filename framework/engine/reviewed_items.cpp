@@ -1,0 +1,41 @@
+#include "framework/engine/reviewed_items.hpp"
+
+#include "framework/curation/split.hpp"
+
+namespace emend::host {
+namespace {
+
+constexpr Reason kForgotten{"forgotten", "sessions or examples of forgotten users, left out"};
+constexpr Reason kFixed{"fixed", "turns or examples that a reviewer has changed"};
+constexpr Reason kAdded{"added", "examples that a reviewer has added"};
+
+}  // namespace
+
+void apply_reviews(Batch& batch, const Reviews& reviews) {
+  if (reviews.empty()) return;
+  const Call call = batch.call.services();
+  call.count(kForgotten, std::erase_if(batch.items, [&](const Item& item) {
+               return reviews.forgotten().has(item.user(), call);
+             }));
+  for (Item& item : batch.items) {
+    const bool is_touched = item.session != nullptr
+                                ? reviews.touch(item.session->id)
+                                : reviews.touch(session_of(*item.example)) ||
+                                      !reviews.history_of(item.example->id).empty();
+    if (!is_touched) continue;
+    item.is_added = batch.parsed.places[item.record].file == &reviews.path();
+    if (item.is_added) call.count(kAdded);
+    const Fixed fixed = item.session != nullptr ? apply_fixes(*item.session, reviews, call)
+                                                : apply_fixes(*item.example, reviews, call);
+    item.unfixed = call.make(item);
+    item.session = fixed.session;
+    item.example = fixed.example;
+    item.reviews = fixed.reviews.data();
+    for (const Review& review : fixed.reviews) {
+      if (review.fixed != 0) call.count(kFixed);
+      if (review.stale != 0) call.count(kStaleFix);
+    }
+  }
+}
+
+}  // namespace emend::host

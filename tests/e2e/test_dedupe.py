@@ -185,6 +185,32 @@ def test_pairs_that_teach_different_small_edits_all_stay(emend):
     assert len(kept(emend, log, set="preference")) == 8
 
 
+def test_a_copy_is_found_among_many_pairs_with_one_chosen_reply(emend):
+    rivals = [PROSE.words(100) for _ in range(40)]
+    log = [pair(f"s{n}", REPLY, rival) for n, rival in enumerate(rivals)]
+    log += [pair(f"t{n}", NEAR_REPLY, rival) for n, rival in enumerate(rivals)]
+
+    assert sorted(int(id[1:]) for id in kept(emend, log, set="preference")) == list(range(40))
+
+
+def test_spacing_case_and_punctuation_are_passed_over_at_any_place_in_a_text(emend):
+    prose = Prose(5)
+    gaps = [" ", " ", " ", ", ", ". ", ",", "\n", " " * 70, '" ', "\u00a0", "\u2028", "\x01", "？"]
+    log = []
+    for n in range(300):
+        sizes = prose.choices(range(1, 20), k=prose.randint(1, 30))
+        words = ["".join(prose.choices("abnuz" * 9 + "éя", k=size)) for size in sizes]
+        for copy in "ab":
+            spelled = (prose.choice([word, word.upper()]) + prose.choice(gaps) for word in words)
+            log.append(asked(f"{n}{copy}", f"Q {n}", "".join(spelled).removesuffix(" ")))
+        words[-1] = words[-1][:-1] + "q"
+        log.append(asked(f"{n}c", f"Q {n}", " ".join(words)))
+
+    remaining = kept(emend, log, [{"use": "dedupe", "threshold": 1}])
+
+    assert Counter(int(id[:-1]) for id in remaining) == dict.fromkeys(range(300), 2)
+
+
 def test_each_set_is_judged_by_itself(emend):
     log = [pair("a", REPLY, "bad"), pair("b", REPLY, "worse")]
     log += [asked(id, PROMPT, REPLY, DOWN) for id in "cd"]

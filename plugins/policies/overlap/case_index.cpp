@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include "policies/overlap/notes.hpp"
 
@@ -95,24 +96,31 @@ void CaseIndex::add_hits(std::span<const Hash> grams, std::vector<Hit>& hits) co
   for (const Hash gram : grams) {
     const std::size_t slot = gram >> shift_;
     if ((filter_[slot] & filter_bit(gram)) == 0) continue;
-    for (Hit at = starts_[slot]; at < starts_[slot + 1]; ++at) {
-      if (postings_[at].gram == gram) hits.push_back(at);
+    for (std::uint32_t at = starts_[slot]; at < starts_[slot + 1]; ++at) {
+      if (postings_[at].gram == gram) hits.push_back({postings_[at].entry, at});
     }
   }
 }
 
-std::optional<Leak> CaseIndex::find_covered(std::vector<Hit>& hits) const {
+std::optional<Leak> CaseIndex::find_covered(std::vector<Hit>& hits,
+                                            std::vector<std::uint32_t>& counts) const {
+  // Most hits are stray phrases, too few for their probe even with repeats, and need no sorting.
+  counts.resize(entries_.size());
+  for (const Hit hit : hits) ++counts[hit.entry];
+  const auto stray = std::ranges::partition(
+      hits, [&](Hit hit) { return counts[hit.entry] >= entries_[hit.entry].grams_needed; });
+  for (const Hit hit : hits) counts[hit.entry] = 0;
+  hits.erase(stray.begin(), hits.end());
   std::ranges::sort(hits);
   hits.erase(std::ranges::unique(hits).begin(), hits.end());
-  for (Hit& hit : hits) hit = postings_[hit].entry;
-  std::ranges::sort(hits);
+
   std::optional<Leak> worst;
   const auto rank = [](const Leak& leak) {
     return std::tuple(-leak.share, leak.case_id, leak.part);
   };
   for (auto first = hits.begin(); first != hits.end();) {
-    const Entry& entry = entries_[*first];
-    const auto last = std::upper_bound(first, hits.end(), *first);
+    const Entry& entry = entries_[first->entry];
+    const auto last = std::ranges::upper_bound(first, hits.end(), first->entry, {}, &Hit::entry);
     const auto covered = static_cast<double>(last - std::exchange(first, last));
     const Leak leak{entry.case_id, entry.probe.part, covered / entry.probe.grams};
     if (covered >= entry.grams_needed && (!worst || rank(leak) < rank(*worst))) worst = leak;

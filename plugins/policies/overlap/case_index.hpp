@@ -1,12 +1,13 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -33,7 +34,13 @@ struct Leak {
 /// The probes of all held-out cases, to be found by key or by their n-grams.
 class CaseIndex {
  public:
-  using Hit = std::uint32_t;  // One n-gram of one probe.
+  /// One n-gram of one probe.
+  struct Hit {
+    std::uint32_t entry;
+    std::uint32_t posting;
+
+    auto operator<=>(const Hit&) const = default;
+  };
 
   /// `grams` holds `probe.grams` distinct hashes, unaligned.
   void add(const Probe& probe, std::string_view grams, std::string_view case_id);
@@ -44,7 +51,9 @@ class CaseIndex {
   [[nodiscard]] std::optional<Leak> find_whole(Hash key) const;
   void add_hits(std::span<const Hash> grams, std::vector<Hit>& hits) const;
   /// The probe that the hits cover most, if that is enough. It uses them up.
-  [[nodiscard]] std::optional<Leak> find_covered(std::vector<Hit>& hits) const;
+  /// `counts` is room for the caller to keep between calls.
+  [[nodiscard]] std::optional<Leak> find_covered(std::vector<Hit>& hits,
+                                                 std::vector<std::uint32_t>& counts) const;
 
  private:
   struct Entry {
@@ -64,7 +73,7 @@ class CaseIndex {
   void build_lookup();
 
   std::vector<Entry> entries_;
-  std::unordered_map<Hash, std::uint32_t> by_key_;
+  boost::unordered_flat_map<Hash, std::uint32_t> by_key_;
   std::vector<std::pair<Hash, Hash>> phrases_;
   std::vector<Posting> postings_;  // By gram, once sealed.
 

@@ -112,7 +112,7 @@ class Decontaminate : public Policy {
       if (reply != nullptr && !leak)
         leak = cases.find_whole(exchange_key(prompt, examine(*reply, cases).wording));
     }
-    return leak ? leak : cases.find_covered(hits_);
+    return leak ? leak : cases.find_covered(hits_, counts_);
   }
 
   double threshold_;
@@ -127,6 +127,7 @@ class Decontaminate : public Policy {
   Grams grams_;
   std::unordered_map<const Message*, Finding> findings_;  // In this batch.
   std::vector<CaseIndex::Hit> hits_;
+  std::vector<std::uint32_t> counts_;
 };
 
 }  // namespace

@@ -1,6 +1,4 @@
 // Keeps one of each group of equal or nearly equal examples in a set.
-#include <algorithm>
-#include <cmath>
 #include <string>
 #include <string_view>
 
@@ -45,10 +43,10 @@ class Dedupe : public Policy {
   static Verdict apply(const Example& example, const Dedupe& whole, const Call& call) {
     const Duplicate* duplicate = whole.groups_.find(example);
     if (duplicate == nullptr) return keep();
-    if (duplicate->is_exact) return drop(kDuplicate, call.decode(duplicate->of));
-    const std::string detail = to_string(duplicate->of) + " (" +
-                               std::to_string(static_cast<int>(100 * duplicate->similarity)) +
-                               "% alike)";
+    const Text kept = whole.groups_.id_of(duplicate->of);
+    if (duplicate->is_exact) return drop(kDuplicate, call.decode(kept));
+    const std::string detail =
+        to_string(kept) + " (" + std::to_string(duplicate->percent_alike) + "% alike)";
     return drop(kNearDuplicate, view(call.keep_bytes(detail)));
   }
 

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <tuple>
 #include <unordered_set>
+#include <utility>
 
 #include "policies/overlap/notes.hpp"
 
@@ -26,17 +27,15 @@ void Groups::add(std::string_view note) {
   Entry entry{take<Profile>(note)};
   Bands bands{};
   if (entry.profile.can_vary) {
-    Body& body = bodies_.emplace_back(Body{take<Outline>(note)});
+    Body& body = bodies_.emplace_back(take<Body>(note));
     bands = take<Bands>(note);
-    const auto instructions = take<Passage>(note);
+    const auto instructions = take<Instructions>(note);
     body.instructions =
         &instructions_.try_emplace(instructions.wording, instructions).first->second;
-    body.conversation = take<Passage>(note);
-    body.reply = take<Passage>(note);
-    if (entry.profile.has_rival) body.rival = &rivals_.emplace_back(take<Passage>(note));
+    if (entry.profile.has_rival) body.rival = &rivals_.emplace_back(take<Rival>(note));
     entry.body = &body;
   }
-  entry.id_end = ids_.append(note).size();
+  id_ends_.push_back(ids_.append(note).size());
   const auto set_key = [this](std::size_t key, Index value) {
     links_[key].resize(entries_.size());
     links_[key].push_back(value);
@@ -50,7 +49,7 @@ void Groups::add(std::string_view note) {
 
 void Groups::conclude(const Call& call) {
   const auto stop_if_cancelled = [&call] {
-    if (call.is_cancelled()) throw std::runtime_error("cancelled");
+    if (call.is_cancelled()) throw std::runtime_error("interrupted");
   };
   for (std::vector<Index>& keys : links_) {
     if (!keys.empty()) keys.resize(entries_.size());
@@ -76,8 +75,7 @@ const Duplicate* Groups::find(const Example& example) const {
 }
 
 Text Groups::id_of(Index entry) const {
-  const std::size_t start = entries_[entry - 1].id_end;
-  return {ids_.data() + start, entries_[entry].id_end - start};
+  return {ids_.data() + id_ends_[entry - 1], id_ends_[entry] - id_ends_[entry - 1]};
 }
 
 /// Replaces each key with the number of its bucket, or with 0 if no other entry has it.
@@ -137,25 +135,23 @@ std::optional<Duplicate> Groups::compare(Index kept, Index other) const {
   const Profile& b = entries_[other].profile;
   if (b.has_rival && !a.has_rival) return {};
   if (a.wording == b.wording) {
-    if (a.bytes == b.bytes && !b.has_rival) return Duplicate{id_of(kept), 1, true};
+    if (a.bytes == b.bytes && !b.has_rival) return Duplicate{.of = kept, .is_exact = true};
     if (settings_.exact) return {};
     if (!b.has_rival || (a.rival_wording == b.rival_wording && !b.rival_has_reply_wording))
-      return Duplicate{id_of(kept), 1, false};
+      return Duplicate{kept};
   }
   if (!a.can_vary || !b.can_vary) return {};
   const std::optional<double> similarity =
       near_similarity(*entries_[kept].body, *entries_[other].body, settings_.threshold);
-  return similarity ? std::optional(Duplicate{id_of(kept), *similarity, false}) : std::nullopt;
+  if (!similarity) return {};
+  return Duplicate{kept, static_cast<std::uint8_t>(100 * *similarity)};
 }
 
-std::optional<Duplicate> Groups::find_among_kept(Index entry) const {
-  std::array<Index, kKeys * kMostCandidates> tried{};
-  auto* tried_end = tried.data();
+std::optional<Duplicate> Groups::find_among_kept(Index entry) {
   for (std::size_t key = kWordingKey; key < kKeys && !links_[key].empty(); ++key) {
     Index kept = last_in_bucket_[links_[key][entry]];
     for (std::size_t n = 0; kept != 0 && n < kMostCandidates; kept = links_[key][kept], ++n) {
-      if (std::find(tried.data(), tried_end, kept) != tried_end) continue;
-      *tried_end++ = kept;
+      if (std::exchange(entries_[kept].last_compared, entry) == entry) continue;
       if (const std::optional<Duplicate> duplicate = compare(kept, entry)) return duplicate;
     }
   }
@@ -171,8 +167,9 @@ void Groups::judge(Index entry) {
     twin = links_[kExactKey][twin];
   if (twin != 0) {
     const auto fate = duplicates_.find(name(twin));
-    duplicates_.emplace(name(entry),
-                        fate != duplicates_.end() ? fate->second : Duplicate{id_of(twin), 1, true});
+    duplicates_.emplace(name(entry), fate != duplicates_.end()
+                                         ? fate->second
+                                         : Duplicate{.of = twin, .is_exact = true});
     return;
   }
   join_bucket(kExactKey, entry);

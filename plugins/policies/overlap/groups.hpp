@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -16,9 +17,9 @@
 namespace emend::overlap {
 
 struct Duplicate {
-  Text of;  // The id of the example that is kept.
-  double similarity;
-  bool is_exact;
+  std::uint32_t of;  // The entry that is kept.
+  std::uint8_t percent_alike = 100;
+  bool is_exact = false;
 };
 
 /// Gathers the notes of a `Profiler`, and decides which examples go.
@@ -34,6 +35,7 @@ class Groups {
 
   /// Null for an example that stays.
   [[nodiscard]] const Duplicate* find(const Example& example) const;
+  [[nodiscard]] Text id_of(std::uint32_t entry) const;
 
  private:
   using Index = std::uint32_t;  // Of an entry or a bucket, from 1, so that 0 is none.
@@ -44,27 +46,27 @@ class Groups {
   struct Entry {
     Profile profile;
     const Body* body;
-    std::size_t id_end;
+    Index last_compared;
   };
 
-  [[nodiscard]] Text id_of(Index entry) const;
   void number_buckets(std::vector<Index>& keys);
   [[nodiscard]] std::vector<Index> contenders_best_first() const;
   [[nodiscard]] std::optional<Duplicate> compare(Index kept, Index other) const;
-  [[nodiscard]] std::optional<Duplicate> find_among_kept(Index entry) const;
+  [[nodiscard]] std::optional<Duplicate> find_among_kept(Index entry);
   void judge(Index entry);
   void join_bucket(std::size_t key, Index entry);
 
   Settings settings_;
   std::string ids_;
+  std::vector<std::size_t> id_ends_{0};
   std::deque<Entry> entries_{1};
   std::deque<Body> bodies_;
-  std::deque<Passage> rivals_;
-  std::unordered_map<Hash, Passage> instructions_;  // By wording.
+  std::deque<Rival> rivals_;
+  std::unordered_map<Hash, Instructions> instructions_;  // By wording.
   // For each entry, first its key; then its bucket; and once it has joined that, the entry before.
   std::array<std::vector<Index>, kKeys> links_;
   std::vector<Index> last_in_bucket_{0};
-  std::unordered_map<Hash, Duplicate> duplicates_;  // By set and id.
+  boost::unordered_flat_map<Hash, Duplicate> duplicates_;  // By set and id.
 };
 
 }  // namespace emend::overlap

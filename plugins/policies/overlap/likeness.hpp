@@ -10,15 +10,6 @@
 
 namespace emend::overlap {
 
-/// What an example that can vary has besides its profile.
-struct Body {
-  Outline outline;
-  const Passage* instructions;
-  Passage conversation;
-  Passage reply;
-  const Passage* rival;
-};
-
 /// How many shingles two passages have in common, and how many only one of them has.
 struct Overlap {
   double shared = 0;
@@ -28,7 +19,8 @@ struct Overlap {
   [[nodiscard]] double similarity() const { return apart == 0 ? 1 : shared / (shared + apart); }
 };
 
-inline Overlap overlap_of(const Passage& a, const Passage& b) {
+template <std::size_t Bins>
+Overlap overlap_of(const BasicPassage<Bins>& a, const BasicPassage<Bins>& b) {
   const double size_a = a.sketch.distinct_of(a.words);
   if (a.wording == b.wording) return {size_a, 0};
   const double sizes = size_a + b.sketch.distinct_of(b.words);
@@ -52,7 +44,8 @@ inline bool contradict(const Figures& a, const Figures& b) {
   return a_has_more && b_has_more;
 }
 
-inline bool differ_in_signs_alone(const Passage& a, const Passage& b) {
+template <std::size_t Bins>
+bool differ_in_signs_alone(const BasicPassage<Bins>& a, const BasicPassage<Bins>& b) {
   return a.words_alone == b.words_alone && a.wording != b.wording;
 }
 
@@ -68,12 +61,12 @@ inline std::optional<Overlap> overlap_of_replies(const Passage& a, const Passage
 /// be much nearer to each other than to each other's reverse.
 inline std::optional<Overlap> overlap_of_pairs(const Body& a, const Body& b, Overlap replies,
                                                double least) {
-  if (a.outline.rival_frame != b.outline.rival_frame ||
-      contradict(a.outline.rival_figures, b.outline.rival_figures))
-    return {};
-  const std::optional<Overlap> rivals = overlap_of_replies(*a.rival, *b.rival, least);
+  if (a.rival->frame != b.rival->frame || contradict(a.rival->figures, b.rival->figures)) return {};
+  const std::optional<Overlap> rivals =
+      overlap_of_replies(a.rival->passage, b.rival->passage, least);
   if (!rivals) return {};
-  const Overlap reversed = overlap_of(a.reply, *b.rival) + overlap_of(*a.rival, b.reply);
+  const Overlap reversed =
+      overlap_of(a.reply, b.rival->passage) + overlap_of(a.rival->passage, b.reply);
   const Overlap straight = replies + *rivals;
   return 2 * straight.apart < reversed.apart ? std::optional(straight) : std::nullopt;
 }
@@ -81,8 +74,7 @@ inline std::optional<Overlap> overlap_of_pairs(const Body& a, const Body& b, Ove
 /// The similarity of `other` to `kept`, if it is a near duplicate.
 inline std::optional<double> near_similarity(const Body& kept, const Body& other,
                                              double threshold) {
-  if (kept.outline.frame != other.outline.frame ||
-      contradict(kept.outline.figures, other.outline.figures) ||
+  if (kept.frame != other.frame || contradict(kept.figures, other.figures) ||
       differ_in_signs_alone(kept.conversation, other.conversation) ||
       differ_in_signs_alone(*kept.instructions, *other.instructions))
     return {};

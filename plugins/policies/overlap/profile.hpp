@@ -39,16 +39,37 @@ struct Figures {
   std::array<std::uint8_t, 36> tally{};  // By hash, modulo 256.
 };
 
-/// The instructions, the conversation, or one reply.
-struct Passage {
-  Hash wording = 0;      // Of all its tokens.
-  Hash words_alone = 0;  // Without the numbers and signs.
+template <std::size_t Bins>
+struct BasicPassage {
+  Hash wording = 0;               // Of all its tokens.
+  std::uint32_t words_alone = 0;  // A hash without the numbers and signs.
   std::uint32_t words = 0;
-  Sketch sketch;
+  Sketch<Bins> sketch;
 };
 
-/// The "reply" is the expected output, or else the rejected one. The "rival" is the rejected
-/// output of a pair.
+/// The conversation, or one reply.
+using Passage = BasicPassage<kBins>;
+/// System prompts and tools. They can only forbid a merge, so a coarse sketch will do.
+using Instructions = BasicPassage<kBins / 4>;
+
+/// The rejected reply of a pair.
+struct Rival {
+  Hash frame;
+  Figures figures;
+  Passage passage;
+};
+
+/// What is compared to tell whether two examples are nearly equal.
+struct Body {
+  Hash frame;  // What must be equal: the set, the roles in order, tool calls, images, the rubric.
+  Figures figures;
+  const Instructions* instructions;
+  const Rival* rival;
+  Passage conversation;
+  Passage reply;
+};
+
+/// The "reply" is the expected output, or else the rejected one.
 struct Profile {
   Hash id;
   Hash bytes;    // Of the set, the input and the reply.
@@ -61,17 +82,10 @@ struct Profile {
   bool is_case;
   bool has_rival;
   bool rival_has_reply_wording;
-  bool can_vary;  // It has an `Outline` and passages as well.
+  bool can_vary;  // Its reply is long enough, and it has a `Body`.
 };
 
 inline constexpr std::size_t kBands = 16;
-
-struct Outline {
-  Hash frame;  // What must be equal: the set, the roles in order, tool calls, images, the rubric.
-  Hash rival_frame;
-  Figures figures;
-  Figures rival_figures;
-};
 
 /// Examples that share one of these are compared. 0 is none.
 using Bands = std::array<std::uint32_t, kBands>;

@@ -144,25 +144,29 @@ const Profiler::History& Profiler::history_of(const Input& input, const Call& ca
 }
 
 /// Each band has rows of the whole text and of the reply, so that neither a shared document nor a
-/// stock reply fills a bucket. Every other one has the figures, so that a template does not either.
-Bands Profiler::bands_of(const Outline& outline, const Digest& conversation,
-                         const Digest& reply) const {
-  Minima<4 * kBands> of_whole;
-  of_whole.add(reply.minima);
-  Minima<2 * kBands> of_reply;
-  of_reply.add(of_whole);
+/// stock reply fills a bucket. Half have the figures, so that a template does not either, and half
+/// a row of the rival, so that many pairs with one chosen reply do not.
+Bands Profiler::bands_of(const Body& body, const Digest& conversation, const Digest& reply,
+                         const Digest* rival) const {
+  Minima<4 * kBands> of_whole(reply.minima);
+  const Minima<2 * kBands> of_reply(of_whole);
+  Minima<kBands> of_rival;
+  if (rival != nullptr) of_rival.add(rival->minima);
   of_whole.add(conversation.minima);
   const std::size_t reply_rows = settings_.threshold >= 0.75 ? 2 : 1;
   Bands bands{};
   for (std::size_t band = 0; band < kBands; ++band) {
-    Hash key = outline.frame ^ (band % 2 == 0 ? 0 : outline.figures.in_order);
-    bool is_empty = true;
+    Hash key = body.frame ^ (band % 2 == 0 ? 0 : body.figures.in_order);
+    if (band >= kBands / 2) key += static_cast<Hash>(of_rival.bins[band]);
+    std::size_t filled = 0;
     for (std::size_t row = band; row < reply_rows * kBands; row += kBands) {
       const auto pair = std::array{of_whole.bins[2 * row], of_whole.bins[2 * row + 1]};
       key = mix(key + static_cast<Hash>(of_reply.bins[row]), std::bit_cast<Hash>(pair));
-      is_empty &= std::min({pair[0], pair[1], of_reply.bins[row]}) == Minima<>::kEmpty;
+      for (const std::int32_t least : {pair[0], pair[1], of_reply.bins[row]})
+        filled += least != Minima<>::kEmpty ? 1 : 0;
     }
-    bands[band] = is_empty ? 0 : static_cast<std::uint32_t>(key);
+    // A short text leaves bins empty, and a shingle or two would match far too many others.
+    bands[band] = filled > reply_rows ? static_cast<std::uint32_t>(key) : 0;
   }
   return bands;
 }
@@ -180,17 +184,15 @@ void Profiler::write(const Example& example, Writer& note, const Call& call) {
   const bool has_rival =
       expected != nullptr && rejected != nullptr &&
       (example.set == EMEND_SET_PREFERENCE || example.set == EMEND_SET_READY_MADE);
-  const auto& [instructions, conversation] = history_of(example.input, call);
+  const History& history = history_of(example.input, call);
   const Digest& reply = digest_of_reply(said);
 
-  Outline outline{.figures = instructions.figures};
-  outline.frame = mix(example.set << 8 | example.input.type << 1 | (expected != nullptr ? 1U : 0U),
-                      mix(conversation.frame, reply.frame));
-  outline.frame = mix_json(mix(outline.frame, escaped(said.reasoning)), example.rubric);
-  outline.figures.add(conversation.figures);
-  outline.figures.add(reply.figures);
-  const auto of_all = [&, &head = instructions, &body = conversation](Hash Digest::*hash) {
-    return mix(mix(mix(outline.frame, head.frame), head.*hash), mix(body.*hash, reply.*hash));
+  Hash frame = mix(example.set << 8 | example.input.type << 1 | (expected != nullptr ? 1U : 0U),
+                   mix(history.conversation.frame, reply.frame));
+  frame = mix_json(mix(frame, escaped(said.reasoning)), example.rubric);
+  const auto of_all = [&](Hash Digest::*hash) {
+    const Hash head = mix(history.instructions.frame, history.instructions.*hash);
+    return mix(mix(frame, head), mix(history.conversation.*hash, reply.*hash));
   };
   Profile profile{.id = hash_of(escaped(example.id)),
                   .bytes = of_all(&Digest::bytes),
@@ -202,20 +204,21 @@ void Profiler::write(const Example& example, Writer& note, const Call& call) {
                   .has_rival = has_rival,
                   .can_vary = reply.words >= kFewestWordsToVary};
   const Digest* rival = has_rival ? &digest_of_reply(*rejected) : nullptr;
-  if (rival != nullptr) {
-    outline.rival_frame = mix(rival->frame, escaped(rejected->reasoning));
-    outline.rival_figures = rival->figures;
-    profile.rival_bytes = mix(outline.rival_frame, rival->bytes);
-    profile.rival_wording = mix(outline.rival_frame, rival->wording);
+  const Hash rival_frame = has_rival ? mix(rival->frame, escaped(rejected->reasoning)) : 0;
+  if (has_rival) {
+    profile.rival_bytes = mix(rival_frame, rival->bytes);
+    profile.rival_wording = mix(rival_frame, rival->wording);
     profile.rival_has_reply_wording = rival->wording == reply.wording;
   }
   put(note, profile);
   if (profile.can_vary) {
-    put(note, outline);
-    put(note, bands_of(outline, conversation, reply));
-    for (const Digest* digest : {&instructions, &conversation, &reply, rival}) {
-      if (digest != nullptr) put(note, digest->passage());
-    }
+    Body body{frame, history.instructions.figures, nullptr, nullptr, history.conversation, reply};
+    body.figures.add(history.conversation.figures);
+    body.figures.add(reply.figures);
+    put(note, body);
+    put(note, bands_of(body, history.conversation, reply, rival));
+    put<Instructions>(note, history.instructions);
+    if (has_rival) put(note, Rival{rival_frame, rival->figures, *rival});
   }
   note.raw(escaped(example.id));
 }

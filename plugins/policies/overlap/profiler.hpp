@@ -14,7 +14,11 @@ namespace emend::overlap {
 /// All that is known of some messages.
 struct Digest {
   void add(const Digest& more);
-  [[nodiscard]] Passage passage() const { return {wording, words_alone, words, Sketch(minima)}; }
+
+  template <std::size_t Bins>
+  operator BasicPassage<Bins>() const {
+    return {wording, static_cast<std::uint32_t>(words_alone), words, Sketch<Bins>(minima)};
+  }
 
   Hash bytes = 0;
   Hash wording = 0;
@@ -25,8 +29,8 @@ struct Digest {
   Minima<> minima;
 };
 
-/// Writes an example's note: its `Profile`; if it can vary, its `Outline`, its `Bands` and the
-/// passages of its instructions, conversation, reply and any rival; and then its id.
+/// Writes an example's note: its `Profile`; if it can vary, its `Body`, `Bands`, `Instructions` and
+/// any `Rival`; and then its id.
 ///
 /// What the examples of a session share is read once.
 class Profiler {
@@ -47,8 +51,8 @@ class Profiler {
   void add_tools(const emend_json* tools, Digest& digest, const Call& call);
   const Digest& digest_of_reply(const Message& reply);
   const History& history_of(const Input& input, const Call& call);
-  [[nodiscard]] Bands bands_of(const Outline& outline, const Digest& conversation,
-                               const Digest& reply) const;
+  [[nodiscard]] Bands bands_of(const Body& body, const Digest& conversation, const Digest& reply,
+                               const Digest* rival) const;
 
   Settings settings_;
   std::unordered_map<Hash, Digest> instructions_;  // By content, as sessions repeat them.

@@ -22,6 +22,12 @@ struct Minima {
 
   Minima() { bins.fill(kEmpty); }
 
+  /// The same shingles in fewer bins.
+  template <std::size_t More>
+  Minima(const Minima<More>& finer) : Minima() {
+    add(finer);
+  }
+
   void add(Hash shingle) {
     std::int32_t& least = bins[(shingle >> 32) % Bins];
     least = std::min(least, static_cast<std::int32_t>(shingle));
@@ -39,15 +45,16 @@ struct Minima {
 };
 
 /// Four bits of each minimum, with 0 for an empty bin: enough to estimate Jaccard similarity.
+template <std::size_t Bins>
 class Sketch {
  public:
   Sketch() = default;
 
-  explicit Sketch(const Minima<>& minima) {
+  explicit Sketch(const Minima<Bins>& minima) {
     const auto digit = [](std::int32_t least) {
       return least == Minima<>::kEmpty ? 0 : (least & 0xFF) * kDigits / 0x100 + 1;
     };
-    std::array<std::uint8_t, kBins / 2> pairs{};
+    std::array<std::uint8_t, Bins / 2> pairs{};
     for (std::size_t i = 0; i < pairs.size(); ++i)
       pairs[i] = digit(minima.bins[i]) << 4 | digit(minima.bins[pairs.size() + i]);
     digits_ = std::bit_cast<Digits>(pairs);
@@ -72,12 +79,12 @@ class Sketch {
   [[nodiscard]] double distinct_of(double shingles) const {
     int filled = 0;
     for (const std::uint64_t digits : digits_) filled += count(nonzero(digits));
-    const double empty_share = 1 - filled / double{kBins};
-    return empty_share < 0.1 ? shingles : std::min(shingles, -std::log(empty_share) * kBins);
+    const double empty_share = 1 - filled / double{Bins};
+    return empty_share < 0.1 ? shingles : std::min(shingles, -std::log(empty_share) * Bins);
   }
 
  private:
-  using Digits = std::array<std::uint64_t, kBins / 16>;
+  using Digits = std::array<std::uint64_t, Bins / 16>;
   static constexpr int kDigits = 15;
 
   /// The lowest bit of each digit that is not 0.

@@ -1,17 +1,12 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <bit>
-#include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
-
 #include "emend/escapes.hpp"
+#include "policies/overlap/ascii_block.hpp"
 #include "policies/overlap/characters.hpp"
 #include "policies/overlap/hashing.hpp"
 
@@ -37,74 +32,45 @@ struct Token {
 /// the punctuation of sentences leave no trace.
 class Tokens {
  public:
-  explicit Tokens(Text text) : start_(text.data), end_(text.data + text.size) {}
+  explicit Tokens(Text text) : text_(escaped(text)) {}
 
   template <class Visit>
   void for_each(Visit visit) const {
-    for (const char* at = start_; at != end_;) {
-      const Letters letters = letters_at(at);
-      const char* after = at + letters.size;
-      if (letters.size > 0 && after != end_ && *after == ' ') [[likely]] {
-        visit(Token{letters.hash, Token::kWord});
-        at = after + 1;
-        continue;
-      }
-      std::string_view rest(at, end_);
+    for (std::string_view rest = text_; !rest.empty();) {
+      Letters letters{};
+      if (is_ascii_letter(rest.front()) && !take_plain_words(rest, letters, visit)) continue;
       const Token token = take(rest, letters);
       if (token.kind != Token::kNothing) visit(token);
-      at = rest.data();
     }
   }
 
  private:
-  /// Up to 15 ASCII letters, which is what most words are.
+  /// The ASCII letters that a word starts with.
   struct Letters {
     Hash hash;
-    std::size_t size;
+    int size;
   };
 
-  using Bytes = std::array<char, 16>;
-  static constexpr std::size_t kMostLetters = 15;
-
-  static bool is_ascii_letter(char c) { return static_cast<unsigned char>((c | 0x20) - 'a') < 26; }
-
-  static std::size_t count_letters(const Bytes& bytes) {
-#if defined(__SSE2__)
-    const __m128i lower = _mm_or_si128(std::bit_cast<__m128i>(bytes), _mm_set1_epi8(0x20));
-    const __m128i others =
-        _mm_cmpgt_epi8(_mm_add_epi8(lower, _mm_set1_epi8(128 - 'a')), _mm_set1_epi8(25 - 128));
-    return std::countr_zero(static_cast<unsigned>(_mm_movemask_epi8(others)) | 1U << kMostLetters);
-#else
-    std::size_t count = 0;
-    while (count < kMostLetters && is_ascii_letter(bytes[count])) ++count;
-    return count;
-#endif
-  }
-
-  [[nodiscard]] Letters letters_at(const char* at) const {
-    // Each keeps its first bytes, without the bit that tells their case.
-    static constexpr auto kMasks = [] {
-      std::array<Bytes, kMostLetters + 1> masks{};
-      for (std::size_t size = 0; size < masks.size(); ++size)
-        std::fill_n(masks[size].begin(), size, 0x5F);
-      return masks;
-    }();
-    Bytes bytes{};
-    if (end_ - at >= std::ssize(bytes)) [[likely]] {
-      std::memcpy(bytes.data(), at, bytes.size());
-    } else {
-      bytes = padded(at);
+  /// Takes a block's worth. True if it stopped at something else, which starts with `letters`.
+  template <class Visit>
+  [[gnu::always_inline]] static bool take_plain_words(std::string_view& rest, Letters& letters,
+                                                      Visit& visit) {
+    const AsciiBlock block(rest);
+    const std::uint64_t plain = (block.letters | block.gaps) & ~((block.letters | block.gaps) + 1);
+    std::uint64_t starts = block.letters & ~(block.letters << 1) & plain;
+    for (std::uint64_t ends = block.gaps & block.letters << 1 & plain; ends != 0;
+         ends &= ends - 1, starts &= starts - 1) {
+      const int start = std::countr_zero(starts);
+      const int size = std::countr_zero(ends) - start;
+      if (size > AsciiBlock::kMostLetters) break;
+      visit(Token{block.hash(start, size), Token::kWord});
     }
-    const std::size_t size = count_letters(bytes);
-    const auto halves = std::bit_cast<std::array<Hash, 2>>(bytes);
-    const auto mask = std::bit_cast<std::array<Hash, 2>>(kMasks[size]);
-    return {mix(halves[0] & mask[0], halves[1] & mask[1]), size};
-  }
-
-  [[nodiscard, gnu::noinline]] Bytes padded(const char* at) const {
-    Bytes bytes{};
-    std::copy(at, end_, bytes.begin());
-    return bytes;
+    const int taken = std::countr_zero(starts | ~plain);
+    rest.remove_prefix(std::min<std::size_t>(taken, rest.size()));
+    if (taken > 0 && ~plain == 0) return false;
+    letters.size = std::min(std::countr_one(block.letters >> taken), AsciiBlock::kMostLetters);
+    letters.hash = block.hash(taken, letters.size);
+    return true;
   }
 
   [[nodiscard]] Class class_of(char32_t c) const {
@@ -121,7 +87,7 @@ class Tokens {
   }
 
   Token take_from_first_character(std::string_view& rest) const {
-    const bool follows_letter = rest.data() != start_ && is_ascii_letter(*(rest.data() - 1));
+    const bool follows_letter = rest.data() != text_.data() && is_ascii_letter(*(rest.data() - 1));
     const char32_t c = folded(take_character(rest));
     const char next = rest.empty() ? ' ' : rest.front();
     const Hash hash = mix(0, c);
@@ -168,8 +134,7 @@ class Tokens {
     return {hash, Token::kWord};
   }
 
-  const char* start_;
-  const char* end_;
+  std::string_view text_;
   const Class* classes_ = class_table();
 };
 

@@ -46,12 +46,11 @@ void CaseIndex::seal(double threshold) {
 }
 
 void CaseIndex::void_stock_phrases() {
-  std::ranges::sort(phrases_);
-  phrases_.erase(std::ranges::unique(phrases_).begin(), phrases_.end());
+  make_distinct(phrases_);
   for (Entry& entry : entries_) {
-    entry.is_void = std::ssize(std::ranges::equal_range(phrases_, entry.probe.phrase, {},
-                                                        &std::pair<Hash, Hash>::first)) >
-                    kMostConversationsWithPhrase;
+    const auto first = std::ranges::lower_bound(phrases_, std::pair(entry.probe.phrase, Hash{0}));
+    entry.is_void = phrases_.end() - first > kMostConversationsWithPhrase &&
+                    first[kMostConversationsWithPhrase].first == entry.probe.phrase;
   }
   phrases_ = decltype(phrases_)();
 }
@@ -107,12 +106,12 @@ std::optional<Leak> CaseIndex::find_covered(std::vector<Hit>& hits,
   // Most hits are stray phrases, too few for their probe even with repeats, and need no sorting.
   counts.resize(entries_.size());
   for (const Hit hit : hits) ++counts[hit.entry];
-  const auto stray = std::ranges::partition(
-      hits, [&](Hit hit) { return counts[hit.entry] >= entries_[hit.entry].grams_needed; });
+  const auto stray = std::partition(hits.begin(), hits.end(), [&](Hit hit) {
+    return counts[hit.entry] >= entries_[hit.entry].grams_needed;
+  });
   for (const Hit hit : hits) counts[hit.entry] = 0;
-  hits.erase(stray.begin(), hits.end());
-  std::ranges::sort(hits);
-  hits.erase(std::ranges::unique(hits).begin(), hits.end());
+  hits.erase(stray, hits.end());
+  make_distinct(hits);
 
   std::optional<Leak> worst;
   const auto rank = [](const Leak& leak) {

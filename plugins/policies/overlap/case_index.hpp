@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -14,6 +14,12 @@
 #include "policies/overlap/hashing.hpp"
 
 namespace emend::overlap {
+
+template <class T>
+void make_distinct(std::vector<T>& items) {
+  std::sort(items.begin(), items.end());
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
 
 /// Something of a case that must not turn up in training.
 struct Probe {
@@ -39,7 +45,10 @@ class CaseIndex {
     std::uint32_t entry;
     std::uint32_t posting;
 
-    auto operator<=>(const Hit&) const = default;
+    bool operator==(const Hit&) const = default;
+    bool operator<(Hit other) const {
+      return std::pair(entry, posting) < std::pair(other.entry, other.posting);
+    }
   };
 
   /// `grams` holds `probe.grams` distinct hashes, unaligned.

@@ -20,7 +20,7 @@ class Decontaminate : public Policy {
                                 .summary = "Drops training examples that overlap held-out cases.",
                                 .options = R"({"properties": {
         "threshold": {"type": "number", "minimum": 0.05, "maximum": 1, "default": 0.5,
-          "description": "The share of a case's question or answer, in five-word runs, that makes an overlap."}
+          "description": "The share of a case's question or answer that makes an overlap."}
       }})"};
 
   explicit Decontaminate(const Setup& setup) : threshold_(setup.options["threshold"].number()) {}

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <ranges>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
@@ -55,7 +55,7 @@ class Surveyor {
     if (!asked.empty()) {
       const Hash phrase = words < kFewestWordsOfOpening ? summary_of(*asked.back()).wording : 0;
       put_probe({prompt_key(prompt), phrase, 0, Probe::kPrompt}, example, note);
-      note_questions({messages.data, messages.size}, asked.front(), example, note);
+      note_questions(messages, asked.front(), example, note);
     }
     if (const Message* answer = message_of(example.expected, call))
       note_answer(*answer, prompt, example, note);
@@ -73,7 +73,7 @@ class Surveyor {
       put(note, std::array{grams_.wording, conversation});
     };
     const MessageList messages = messages_of(example.input, call);
-    for (const Message* message : std::span(messages.data, messages.size) | std::views::reverse) {
+    for (const Message* message : messages) {
       if (is_new(message, conversation)) note_phrase(*message);
     }
     if (const Message* answer = message_of(example.expected, call)) note_phrase(*answer);
@@ -114,10 +114,11 @@ class Surveyor {
   }
 
   /// What the user asked last, passing over "yes" and "go on"; with any messages just before it.
-  void note_questions(std::span<const Message* const> messages, const Message* opening,
-                      const Example& example, Writer& note) {
+  void note_questions(MessageList messages, const Message* opening, const Example& example,
+                      Writer& note) {
     bool found = false;
-    for (const Message* message : messages | std::views::reverse) {
+    for (std::size_t left = messages.size; left > 0; --left) {
+      const Message* message = messages.data[left - 1];
       if (message->role != EMEND_ROLE_USER) {
         if (found) return;
         continue;
@@ -142,8 +143,7 @@ class Surveyor {
 
   void put_with_grams(Hash key, Probe::Part part, const Example& example, Writer& note) {
     std::vector<Hash>& runs = grams_.runs;
-    std::ranges::sort(runs);
-    runs.erase(std::ranges::unique(runs).begin(), runs.end());
+    make_distinct(runs);
     const Hash phrase = runs.empty() && part == Probe::kAnswer ? 0 : grams_.wording;
     put_probe({key, phrase, static_cast<std::uint32_t>(runs.size()), part}, example, note);
   }

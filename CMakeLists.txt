@@ -36,7 +36,7 @@ endif()
 # The program finds its plugins at ../lib/emend/plugins from its own folder.
 set(EMEND_PLUGIN_BUILD_DIR "${PROJECT_BINARY_DIR}/lib/emend/plugins")
 
-find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json program_options)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json program_options url)
 find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)

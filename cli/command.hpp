@@ -54,6 +54,7 @@ struct Command {
 Command export_command();
 Command summary_command();
 Command explain_command();
+Command review_command();
 Command train_command();
 Command runs_command();
 Command eval_command();

@@ -104,7 +104,12 @@ add_library(emend_framework STATIC
   runs/progress.cpp
   runs/run.cpp
   runs/sampling.cpp
-  runs/training.cpp)
+  runs/training.cpp
+  workbench/catalog.cpp
+  workbench/edits.cpp
+  workbench/search.cpp
+  workbench/shelves.cpp
+  workbench/workbench.cpp)
 add_subdirectory(forget)
 add_library(emend::framework ALIAS emend_framework)
 target_include_directories(emend_framework PUBLIC "${PROJECT_SOURCE_DIR}")

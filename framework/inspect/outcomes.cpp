@@ -27,6 +27,14 @@ const Reason* Outcome::left_out() const {
 
 const Example* Outcome::first_made() const { return first_of(made); }
 
+const Example* Outcome::first_rewritten() const {
+  const Example* first = first_made();
+  if (first == nullptr) return nullptr;
+  const Intervention* drop = drops.at(first->set);
+  const Example* last = drop != nullptr ? drop->example : kept.at(first->set);
+  return last != first ? last : nullptr;
+}
+
 std::vector<Outcome> outcomes_of(const Batch& batch) {
   std::vector<Outcome> outcomes;
   outcomes.reserve(batch.totals.turns + batch.totals.ready_made);

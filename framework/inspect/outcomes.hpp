@@ -35,6 +35,8 @@ struct Outcome {
   [[nodiscard]] const Reason* left_out() const;
   /// The example of its first set, as it was made. Null if there is none.
   [[nodiscard]] const Example* first_made() const;
+  /// What the policies made of that one. Null if they left it as it was.
+  [[nodiscard]] const Example* first_rewritten() const;
 };
 
 /// One for each subject of a curated batch, whose consumer wants every example.

@@ -8,9 +8,10 @@
 
 namespace emend::host {
 
-Fields fields_in(Json fields) {
+Fields fields_in(Json fields, std::string_view but_for) {
   Fields found = 0;
   for (const Json member : fields.object()) {
+    if (!but_for.empty() && member.key() == but_for) continue;
     if (member.key() == "addTags" || member.key() == "removeTags") {
       for (const Json tag : member.list()) (void)tag.text();
       found |= bit(kTags);

@@ -74,6 +74,6 @@ class Reviews {
 };
 
 /// Throws `BadValue` for a key or a flag that a change cannot have.
-Fields fields_in(Json fields);
+Fields fields_in(Json fields, std::string_view but_for = "");
 
 }  // namespace emend::host

@@ -119,7 +119,7 @@ json::object EntryWriter::describe(const Visit& visit) {
   constexpr std::array kKinds{"turn", "readyMade", "added"};
   const host::Facet& facet = visit.facet;
   host::ReviewState review;
-if (visit.outcome.review != nullptr) review = *visit.outcome.review;
+  if (visit.outcome.review != nullptr) review = *visit.outcome.review;
   json::array sets;
   for (std::size_t set = 0; set < kSetNames.size(); ++set) {
     if (facet.is_in(set)) sets.emplace_back(kSetNames.at(set));

@@ -70,7 +70,8 @@ Stored perform(Workbench& workbench, std::string_view text,
   emend_call memory;
   const Json body = memory.services().parse(text);
   // It is stored one level down in its line, which must keep within the limit too.
-if (body.node() == nullptr || !memory.services().parse("[" + std::string(text) + "]")) throw UsageError("the body is not UTF-8 JSON of at most 255 levels");
+  if (body.node() == nullptr || !memory.services().parse("[" + std::string(text) + "]"))
+    throw UsageError("the body is not UTF-8 JSON of at most 255 levels");
   if (!body.is_object()) throw UsageError("the body must be a JSON object");
   const File alone = workbench.catalog().reviews().log().lock(workbench.stop());
   try {

@@ -44,14 +44,18 @@ bool looks_like_a_key(std::string_view key) {
          });
 }
 
-std::string spell(const std::vector<Step>& steps, PathStyle style) {
+/// In valid JSON a key is one, such as a column's name, unless it is as long as a sentence.
+bool is_short(std::string_view key) { return key.size() <= 2 * kLongestKey; }
+
+std::string spell(const std::vector<Step>& steps, PathStyle style,
+                  bool (*may_show)(std::string_view key)) {
   std::string path;
   for (const Step& step : steps) {
     if (static_cast<std::size_t>(&step - steps.data()) == kLongestPath) return path + "...";
     if (step.in_object && step.key.empty()) break;
-    const std::string name = !step.in_object               ? std::to_string(step.index)
-                             : !looks_like_a_key(step.key) ? "..."
-                                                           : std::string(step.key);
+    const std::string name = !step.in_object       ? std::to_string(step.index)
+                             : !may_show(step.key) ? "..."
+                                                   : std::string(step.key);
     if (style == PathStyle::kPointer) {
       path += "/" + name;
     } else {
@@ -89,7 +93,7 @@ class Tracker {
 
   [[nodiscard]] bool is_inside() const { return !steps_.empty(); }
   [[nodiscard]] Diagnosis here(std::string_view problem) const {
-    return {at_, spell(steps_, PathStyle::kField), problem};
+    return {at_, spell(steps_, PathStyle::kField, looks_like_a_key), problem};
   }
 
  private:
@@ -148,7 +152,7 @@ std::string path_to(const emend_json* root, const emend_json* node, std::string_
     steps.push_back({in_object, Json(at).key(), index});
   }
   if (!key.empty()) steps.push_back({true, key, 0});
-  return spell(steps, style);
+  return spell(steps, style, is_short);
 }
 
 }  // namespace emend::host

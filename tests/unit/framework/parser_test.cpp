@@ -85,3 +85,11 @@ TEST_CASE("a value's path is found from its node") {
   CHECK(path_to(root, model, {}, PathStyle::kPointer) == "/turns/1/model");
   CHECK(path_to(root, nullptr, {}, PathStyle::kField).empty());
 }
+
+TEST_CASE("a path shows any key of valid JSON, unless it is as long as a sentence") {
+  Arena arena;
+  const emend_json* root = JsonParser().parse_copy(R"({"Chat ID":{"Réponse":1}})", arena);
+
+  CHECK(path_to(root, root + 2, {}, PathStyle::kField) == "Chat ID.Réponse");
+  CHECK(path_to(root, root + 1, std::string(100, 'a'), PathStyle::kField) == "Chat ID....");
+}

@@ -71,7 +71,9 @@ __attribute__((target("avx512bw"))) const char* find_unusual_avx512(const char* 
     const __m512i a = _mm512_loadu_si512(from);
     const __m512i b = _mm512_loadu_si512(from + 1);
     const __m512i c = _mm512_or_si512(_mm512_loadu_si512(from + 2), _mm512_set1_epi8(1));
-    __mmask64 escapes = _mm512_cmpeq_epi8_mask(a, _mm512_set1_epi8('\\'));
+    const std::uint64_t backslashes = _mm512_cmpeq_epi8_mask(a, _mm512_set1_epi8('\\'));
+    // The second of just two starts no escape. Nested JSON has many.
+    __mmask64 escapes = backslashes & ~(backslashes << 1 & ~(backslashes << 2 | 3));
     for (const char common : {'n', '"', '\\', 't', 'r'}) {
       escapes = _mm512_mask_cmpneq_epi8_mask(escapes, b, _mm512_set1_epi8(common));
     }

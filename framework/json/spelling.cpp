@@ -66,14 +66,23 @@ char32_t Speller::take_escape(std::string_view& rest) {
   return kReplacement;
 }
 
+/// JSON inside a string is full of `\\u`, where the second backslash starts no escape.
+void Speller::pass_false_alarms(const char* done, const char* end) {
+  while (next_unusual_ < end && *next_unusual_ == '\\' &&
+         follows_odd_backslashes(next_unusual_, done)) {
+    next_unusual_ = find_unusual(next_unusual_ + 1, document_end_);
+  }
+}
+
 Text Speller::respell(const char* begin, const char* end) {
+  if (next_unusual_ < begin) next_unusual_ = find_unusual(begin, document_end_);
+  pass_false_alarms(begin, end);
+  if (next_unusual_ >= end) return {begin, static_cast<std::size_t>(end - begin)};
   // The worst case is U+0085, whose two bytes become six.
   char* const result = arena_->peek(3 * static_cast<std::size_t>(end - begin));
   char* out = result;
   const char* done = begin;
-  for (next_unusual_ = std::max(next_unusual_, begin); next_unusual_ < end;
-       next_unusual_ = find_unusual(done, document_end_)) {
-    if (*next_unusual_ == '\\' && follows_odd_backslashes(next_unusual_, done)) --next_unusual_;
+  while (next_unusual_ < end) {
     out = std::copy(done, next_unusual_, out);
     std::string_view rest(next_unusual_, end);
     do {
@@ -82,6 +91,8 @@ Text Speller::respell(const char* begin, const char* end) {
       out = put_spelled(character, out);
     } while (rest.starts_with("\\u") || rest.starts_with(" \\u"));
     done = rest.data();
+    next_unusual_ = find_unusual(done, document_end_);
+    pass_false_alarms(done, end);
   }
   return settle(result, std::copy(done, end, out), *arena_);
 }

@@ -27,6 +27,7 @@ class Speller {
 
  private:
   Text respell(const char* begin, const char* end);
+  void pass_false_alarms(const char* done, const char* end);
   char32_t take_escape(std::string_view& rest);
 
   Arena* arena_;

@@ -6,6 +6,15 @@
 #include "framework/json/limits.hpp"
 
 namespace emend::host {
+namespace {
+
+/// Reading over a small gap costs less than another system call, and at most doubles the block.
+bool is_near(std::uint64_t end, const Block::Range& next) {
+  constexpr std::size_t kWidestGap = 2048;
+  return next.offset >= end && next.offset - end <= std::min(next.size, kWidestGap);
+}
+
+}  // namespace
 
 void Block::clear() {
   bytes.clear();
@@ -22,17 +31,43 @@ void Block::clear() {
 }
 
 void Block::load() {
-  for (const Range range : unread)
-    unread_file->read_at(range.offset, {bytes.writer().extend(range.size), range.size});
-  pad(bytes);
-  Frame frame{};
-  for (std::size_t at = 0; is_framed && at < bytes.size; at += frame.whole_size()) {
-    const std::uint32_t group_before = frame.group;
-    std::memcpy(&frame, bytes.data + at, sizeof frame);
-    if (at == 0 || frame.group != group_before) group_ends.emplace_back();
-    records.push_back({at + sizeof frame, frame.size, frame.place});
-    group_ends.back() = records.size();
+  range_starts_.clear();
+  for (auto first = unread.begin(), next = first; first != unread.end(); first = next) {
+    std::uint64_t end = first->offset;
+    for (; next != unread.end() && next->file == first->file && is_near(end, *next); ++next) {
+      range_starts_.push_back(bytes.size + (next->offset - first->offset));
+      end = next->offset + next->size;
+    }
+    const std::size_t size = end - first->offset;
+    const File& file = first->file ? *first->file : *unread_file;
+    file.read_at(first->offset, {bytes.writer().extend(size), size});
   }
+  pad(bytes);
+  for (std::size_t i = 0; is_framed && i < unread.size(); ++i)
+    find_records(unread[i], range_starts_[i]);
+}
+
+void Block::find_records(const Range& range, std::size_t at) {
+  if (range.record) {
+    records.push_back(*range.record);
+    records.back().offset = at;
+  }
+  Frame frame{};
+  for (const std::size_t end = at + range.size; !range.record && at < end; at += frame.size) {
+    std::memcpy(&frame, bytes.data + at, sizeof frame);
+    at += sizeof frame;
+    records.push_back({at, frame.size, frame.place, frame.tail_size});
+  }
+  if (range.starts_group) group_ends.emplace_back();
+  group_ends.back() = records.size();
+}
+
+std::optional<Block::Origin> Block::origin_of(std::string_view record) const {
+  const auto at = static_cast<std::size_t>(record.data() - bytes.data);
+  const auto after = std::ranges::upper_bound(range_starts_, at);
+  if (after == range_starts_.begin()) return std::nullopt;
+  const Range& range = unread[static_cast<std::size_t>(after - range_starts_.begin() - 1)];
+  return Origin{range.file ? &range.file : &unread_file, range.offset + (at - after[-1])};
 }
 
 void pad(Buffer& bytes) {

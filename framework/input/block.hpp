@@ -25,25 +25,33 @@ struct Block {
     std::size_t offset;
     std::size_t size;
     Place place;
+    std::size_t tail_size = 0;  // Of its last bytes, which are not to be parsed.
   };
 
   struct Range {
     std::uint64_t offset;
     std::size_t size;
+    bool starts_group = false;
+    std::shared_ptr<const File> file;  // Null for `unread_file`.
+    std::optional<Span> record;        // If it is one record without a frame.
   };
 
-  /// What stands before each record in a store. A newline follows the record.
+  /// Where bytes of the block can be read again.
+  struct Origin {
+    const std::shared_ptr<const File>* file;
+    std::uint64_t offset;
+  };
+
+  /// What stands before each record in a store.
   struct Frame {
     Place place;
     std::uint32_t size;
-    std::uint32_t group;
-
-    [[nodiscard]] std::uint32_t whole_size() const { return sizeof(Frame) + size + 1; }
+    std::uint32_t tail_size;
   };
 
   Buffer bytes;
   std::shared_ptr<const File> unread_file;
-  std::vector<Range> unread;  // Of `unread_file`, for `load` to append to `bytes`.
+  std::vector<Range> unread;  // For `load` to append to `bytes`.
 
   const std::string* lines_of = nullptr;  // The file, if the records have yet to be found.
   bool starts_file = false;
@@ -60,6 +68,13 @@ struct Block {
   void clear();
   /// Reads the ranges, and pads the bytes. Call it once.
   void load();
+  /// For a record of the loaded block. None if it did not come straight from a file.
+  [[nodiscard]] std::optional<Origin> origin_of(std::string_view record) const;
+
+ private:
+  void find_records(const Range& range, std::size_t at);
+
+  std::vector<std::size_t> range_starts_;  // In `bytes`.
 };
 
 /// Puts `kPadding` spaces after the bytes.

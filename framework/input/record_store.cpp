@@ -3,23 +3,57 @@
 #include <algorithm>
 #include <cstring>
 #include <tuple>
+#include <utility>
 
 #include "framework/base/errors.hpp"
 #include "framework/json/limits.hpp"
 
 namespace emend::host {
 
-void HeldRecords::add(std::string_view record, Place place, Hash128 group) {
+namespace {
+
+constexpr std::uint32_t kCopied = 1U << 31;
+/// With smaller ones, references would take more than a tenth of the input's size in memory.
+constexpr std::size_t kSmallestReferred = 512;
+
+Block::Frame frame_of(std::string_view record, Place place, bool may_have_tail) {
   // A record past the limit is cut to just past it, for the parser to refuse in its place.
-  record = record.substr(0, kLargestRecord + 1);
-  const Block::Frame frame{place, static_cast<std::uint32_t>(record.size()), 0};
-  frames_.writer().raw({reinterpret_cast<const char*>(&frame), sizeof frame}).raw(record).raw("\n");
-  groups_.push_back(group);
+  if (record.size() > kLargestRecord) return {place, kLargestRecord + 1, 0};
+  const std::size_t parsed =
+      may_have_tail ? std::min(record.find('\0'), record.size()) : record.size();
+  return {place, static_cast<std::uint32_t>(record.size()),
+          static_cast<std::uint32_t>(record.size() - parsed)};
+}
+
+}  // namespace
+
+void HeldRecords::add(std::string_view record, Place place, Hash128 group, bool is_part) {
+  entries_.push_back({group, frame_of(record, place, is_part), 0, {}, record.data()});
+  copy(entries_.back());
+}
+
+void HeldRecords::add(const Block& block, std::string_view record, Place place, Hash128 group) {
+  const auto origin = record.size() >= kSmallestReferred ? block.origin_of(record) : std::nullopt;
+  entries_.push_back(
+      {group, frame_of(record, place, block.is_framed), frames_.size, origin, record.data()});
+  if (!origin) copy(entries_.back());
+}
+
+void HeldRecords::copy(Entry& entry) {
+  entry.origin.reset();
+  entry.frame_offset = frames_.size;
+  frames_.writer().extend(sizeof entry.frame);
+  frames_.writer().raw({entry.data, entry.frame.size});
+}
+
+void HeldRecords::copy_all() {
+  frames_.clear();
+  for (Entry& entry : entries_) copy(entry);
 }
 
 void HeldRecords::clear() {
   frames_.clear();
-  groups_.clear();
+  entries_.clear();
 }
 
 class RecordStore::Reader : public BlockReader {
@@ -31,42 +65,67 @@ class RecordStore::Reader : public BlockReader {
     block.unread_file = store_->file_;
     block.is_framed = true;
     for (std::size_t filled = 0; next_ != end && filled < kBlockSize;) {
-      for (const std::uint32_t group = next_->group; next_ != end && next_->group == group;
-           ++next_) {
-        if (block.unread.empty() ||
-            block.unread.back().offset + block.unread.back().size != next_->offset) {
-          block.unread.push_back({next_->offset, 0});
-        }
-        block.unread.back().size += next_->size;
-        filled += next_->size;
-      }
+      const std::size_t first = block.unread.size();
+      for (const std::uint32_t group = next_->group; next_ != end && next_->group == group; ++next_)
+        filled += block.unread.emplace_back(range_of(*next_)).size;
+      block.unread[first].starts_group = true;
     }
     return !block.unread.empty();
   }
 
  private:
+  [[nodiscard]] Block::Range range_of(const Run& run) const {
+    if (run.extent >= kCopied) return {run.offset, run.extent - kCopied};
+    const Reference& to = store_->references_[run.extent];
+    return {to.offset, to.size, false, store_->referred_files_[to.file],
+            Block::Span{0, to.size, {to.name, to.line, to.element}, to.tail_size}};
+  }
+
   const RecordStore* store_;
   std::deque<Run>::const_iterator next_;
 };
 
 PendingWrite RecordStore::accept(HeldRecords& held, std::uint64_t first_line) {
-  if (held.groups_.empty()) return {};
-  if (!file_) file_ = std::make_shared<File>(File::temporary());
-  const PendingWrite write{file_.get(), size_, held.frames_.bytes()};
-  char* at = held.frames_.data;
-  for (const Hash128 group : held.groups_) {
-    Block::Frame frame{};
-    std::memcpy(&frame, at, sizeof frame);
-    frame.place.line += first_line;
-    frame.group = number_of(group);
-    std::memcpy(at, &frame, sizeof frame);
-    if (runs_.empty() || runs_.back().group != frame.group || runs_.back().size > kLargestRecord)
-      runs_.push_back({size_, 0, frame.group});
-    runs_.back().size += frame.whole_size();
-    size_ += frame.whole_size();
-    at += frame.whole_size();
+  for (HeldRecords::Entry& entry : held.entries_) entry.frame.place.line += first_line;
+  if (!std::ranges::all_of(held.entries_, [this](const auto& entry) { return admit(entry); }))
+    held.copy_all();
+  for (const HeldRecords::Entry& entry : held.entries_) {
+    const auto& [place, size, tail_size] = entry.frame;
+    const std::uint32_t group = number_of(entry.group);
+    const std::uint64_t offset = size_ + entry.frame_offset;
+    if (entry.origin) {
+      runs_.push_back({offset, static_cast<std::uint32_t>(references_.size()), group});
+      references_.push_back({entry.origin->offset, place.file,
+                             static_cast<std::uint32_t>(place.line), size, tail_size,
+                             static_cast<std::uint32_t>(place.element), index_of(*entry.origin)});
+      continue;
+    }
+    std::memcpy(held.frames_.data + entry.frame_offset, &entry.frame, sizeof entry.frame);
+    if (runs_.empty() || runs_.back().group != group || runs_.back().extent < kCopied ||
+        runs_.back().extent > kCopied + kLargestRecord) {
+      runs_.push_back({offset, kCopied, group});
+    }
+    runs_.back().extent += sizeof entry.frame + size;
   }
-  return write;
+  if (held.bytes() == 0) return {};
+  if (!file_) file_ = std::make_shared<File>(File::temporary());
+  return {file_.get(), std::exchange(size_, size_ + held.bytes()), held.frames_.bytes()};
+}
+
+bool RecordStore::admit(const HeldRecords::Entry& entry) {
+  if (!entry.origin) return true;
+  if (index_of(*entry.origin) == referred_files_.size()) {
+    if (referred_files_.size() == 1U << kFileBits) return false;
+    referred_files_.push_back(*entry.origin->file);
+  }
+  const Place& place = entry.frame.place;
+  return place.line <= UINT32_MAX && place.element < 1U << kElementBits &&
+         references_.size() < kCopied / 2;
+}
+
+std::uint32_t RecordStore::index_of(const Block::Origin& origin) const {
+  return static_cast<std::uint32_t>(std::ranges::find(referred_files_, *origin.file) -
+                                    referred_files_.begin());
 }
 
 std::uint32_t RecordStore::number_of(Hash128 group) {
@@ -96,7 +155,7 @@ std::unique_ptr<BlockReader> RecordStore::read() {
   groups_ = decltype(groups_)();
   slots_ = decltype(slots_)();
   const auto in_order = [](const Run& a, const Run& b) {
-    return std::tie(a.group, a.offset) < std::tie(b.group, b.offset);
+    return std::tie(a.group, a.offset, a.extent) < std::tie(b.group, b.offset, b.extent);
   };
   if (!std::ranges::is_sorted(runs_, in_order)) std::ranges::sort(runs_, in_order);
   return std::make_unique<Reader>(*this);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -12,23 +13,38 @@
 
 namespace emend::host {
 
-/// Records on their way into a store, laid out as it keeps them.
+/// Records on their way into a store.
 class HeldRecords {
  public:
-  void add(std::string_view record, Place place, Hash128 group);
+  /// Copies it. What follows a NUL in a `part` is not to be parsed.
+  void add(std::string_view record, Place place, Hash128 group, bool is_part = false);
+  /// A record of the block, which must stay until the store has accepted it.
+  void add(const Block& block, std::string_view record, Place place, Hash128 group);
   void clear();
   [[nodiscard]] std::size_t bytes() const { return frames_.size; }
 
  private:
   friend class RecordStore;
 
+  struct Entry {
+    Hash128 group;
+    Block::Frame frame;
+    std::size_t frame_offset;
+    std::optional<Block::Origin> origin;  // With one, it has not been copied.
+    const char* data;
+  };
+
+  void copy(Entry& entry);
+  void copy_all();
+
   Buffer frames_;
-  std::vector<Hash128> groups_;
+  std::vector<Entry> entries_;
 };
 
-/// Holds records in a private temporary file, and gives them back as blocks of whole groups: the
-/// groups in order of first appearance, and each one's records in the order added. Memory holds 16
-/// bytes for each run of a group's records, and about 24 for each group.
+/// Gives records back as blocks of whole groups: the groups in order of first appearance, and each
+/// one's records in the order added. A large record that lies in a file stays there, and the others
+/// go to a private temporary file. Memory holds 48 bytes for each of the former, 16 for each run of
+/// a group's other records, and about 24 for each group.
 class RecordStore {
  public:
   /// `first_line` is added to the places' lines. `held` must stay until the write is performed.
@@ -43,15 +59,33 @@ class RecordStore {
   class Reader;
 
   struct Run {
-    std::uint64_t offset;
-    std::uint32_t size;
+    std::uint64_t offset;  // For a reference, only its place in the order.
+    std::uint32_t extent;  // `kCopied` plus the size of its frames, or the index of a reference.
     std::uint32_t group;
   };
 
+  static constexpr int kFileBits = 6;  // Each such file stays open.
+  static constexpr int kElementBits = 32 - kFileBits;
+
+  struct Reference {
+    std::uint64_t offset;
+    const std::string* name;
+    std::uint32_t line;
+    std::uint32_t size;
+    std::uint32_t tail_size;
+    std::uint32_t element : kElementBits;
+    std::uint32_t file : kFileBits;
+  };
+
+  /// False if it has an origin that no `Reference` can stand for.
+  [[nodiscard]] bool admit(const HeldRecords::Entry& entry);
+  [[nodiscard]] std::uint32_t index_of(const Block::Origin& origin) const;
   std::uint32_t number_of(Hash128 group);
   std::uint32_t& slot_of(Hash128 group);
 
   std::deque<Run> runs_;
+  std::deque<Reference> references_;
+  std::vector<std::shared_ptr<const File>> referred_files_;
   std::deque<Hash128> groups_;
   std::vector<std::uint32_t> slots_;  // Open addressing: 1 + a group's number.
   std::uint64_t size_ = 0;

@@ -70,13 +70,13 @@ void Records::parse(const Block& block, std::uint64_t flags, Arena& arena) {
 
   if (block.too_large) problems.push_back({{block.lines_of, newlines}, {}, std::string(kTooLarge)});
   if (block.lines_of != nullptr) split_lines(block, (flags & EMEND_SOURCE_APPENDED) != 0, arena);
-  for (const auto& [offset, size, place] : block.records) {
+  for (const auto& [offset, size, place, tail_size] : block.records) {
     const std::string_view bytes = block.bytes.bytes().substr(offset, size);
-    if (as_json) {
-      take(bytes, place, arena);
-    } else {
+    if (!as_json) {
       records.push_back({nullptr, abi_string(bytes)});
       places.push_back(place);
+    } else if (take(bytes.substr(0, size - tail_size), place, arena)) {
+      records.back().bytes = abi_string(bytes);
     }
   }
   lone_surrogates = parser_.take_lone_surrogates();
@@ -123,21 +123,22 @@ bool Records::take_if_valid(std::string_view json, Place place, Arena& arena) {
   return true;
 }
 
-void Records::take(std::string_view json, Place place, Arena& arena) {
+bool Records::take(std::string_view json, Place place, Arena& arena) {
   std::uint64_t blank_lines = 0;
   const bool is_object = json.substr(skip_space(json, 0, blank_lines)).starts_with('{');
-  if (is_object && take_if_valid(json, place, arena)) return;
+  if (is_object && take_if_valid(json, place, arena)) return true;
 
   Tape unused;
   const std::optional<SyntaxError> error = parser_.parse(json, unused, arena);
   if (!error) {
     problems.push_back({place, {}, "the record must be an object"});
-    return;
+    return false;
   }
   Diagnosis diagnosis = diagnose(json, *error);
   place.line += count_newlines(json.substr(0, diagnosis.offset));
   problems.push_back({place, std::move(diagnosis.field), std::string(diagnosis.problem),
                       count_newlines(json) + 1});
+  return false;
 }
 
 }  // namespace emend::host

@@ -28,7 +28,8 @@ class Records {
  private:
   void split_lines(const Block& block, bool may_be_torn, Arena& arena);
   bool take_if_valid(std::string_view json, Place place, Arena& arena);
-  void take(std::string_view json, Place place, Arena& arena);
+  /// False if it is a problem instead.
+  bool take(std::string_view json, Place place, Arena& arena);
 
   JsonParser parser_;
   Tape tape_;

@@ -1,6 +1,10 @@
 """The journal source."""
 
+import functools
+import gzip
 import json
+import random
+import resource
 
 import pytest
 
@@ -158,3 +162,33 @@ def test_a_skipped_line_leaves_the_rest_of_its_session(emend):
 
 def test_a_journal_is_recognised(emend):
     assert '"journal"' in emend.error([wrote("a", "Q", "A")])
+
+
+def mixed_lines(count):
+    """Short and long turns of interleaved sessions. Only the long ones are read again in place."""
+    rng = random.Random(3)
+    lines = []
+    for n in range(count):
+        session = f"s{rng.randrange(40)}"
+        lines.append(wrote(f"t{n}", f"Q{n}", "A" * rng.choice([1, 450, 3000]), session))
+        if rng.random() < 0.1:
+            lines.append(said(f"t{n}", edit("B" * rng.choice([1, 600])), session))
+    return lines
+
+
+def test_lines_keep_their_order_however_they_are_held(emend):
+    lines = mixed_lines(600)
+    copied = emend.export(gzip.compress(jsonl(lines)), source=JOURNAL)
+    assert len(copied.rows) > 40
+    assert emend.export(lines, source=JOURNAL).data == copied.data
+    for at in range(0, len(lines), 4):
+        emend.write(f"days/{at:04}.jsonl", lines[at : at + 4])
+    emend.pipeline(source={**JOURNAL, "path": "days/*.jsonl"})
+    few_files = functools.partial(resource.setrlimit, resource.RLIMIT_NOFILE, (100, 100))
+    emend.run("export", "pipeline.json", preexec_fn=few_files)
+    assert emend.read("out.jsonl") == copied.data
+
+
+def test_a_long_line_that_was_held_is_named_by_its_place(emend):
+    lines = [*mixed_lines(600), wrote("bad", "Q", "A" * 600, "s1", status="novel")]
+    assert f"log.jsonl:{len(lines)}: status: " in emend.error(lines, source=JOURNAL)

@@ -27,8 +27,9 @@ class Yield {
   void example(const Example* example) { yields_->push_back({record_, nullptr, example, {}, {}}); }
   /// Holds the record back for `assemble`, with all others of the same key.
   void group(Text key) { group(key, {}); }
-  /// Holds back `part`, a JSON object in memory from the `Call`, in the record's place. Within a
-  /// group, `from` is a value in the record whose line it is to have.
+  /// Holds back `part`, a JSON object in memory from the `Call`, in the record's place. What
+  /// follows a NUL in it comes back unparsed, so bulk that only the last round needs belongs there.
+  /// Within a group, `from` is a value in the record whose line it is to have.
   void group(Text key, emend_string part, Json from = {}) {
     yields_->push_back(
         {holder(from.node()), nullptr, nullptr, present(key) ? key : verbatim(""), part});
@@ -36,6 +37,9 @@ class Yield {
 
   /// 0 in `convert`, and from 1 in `assemble`.
   [[nodiscard]] std::uint64_t round() const { return batch_->round; }
+
+  /// Batches are the same on every run, so what a source gathers over one may decide its yields.
+  [[nodiscard]] bool starts_batch() const { return record_ == 0; }
 
   /// Reports a bad record, and unlike throwing, keeps what the rest of the group gives.
   void reject(const BadValue& error) const {

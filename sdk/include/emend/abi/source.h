@@ -28,7 +28,7 @@ typedef struct emend_yield {
   emend_session* session; /* In memory from `allocate`, as the host completes it in place. */
   const emend_example* example;
   emend_text group;  /* Hold the record back for `assemble`, with all others of this key. */
-  emend_string part; /* With `group`: a record to hold back in its place, under the same line. */
+  emend_string part; /* With `group`: held in the record's place, and parsed up to any NUL. */
 } emend_yield;
 
 typedef struct emend_source_batch {

@@ -89,11 +89,12 @@ void Converter::take(const emend_yield& yield, Batch& batch) {
     batch.items.push_back(
         {yield.record, nullptr, example,
          identify(example->id, true, shortened(ContentHash().add(example->input)))});
+  } else if (yield.part.size > 0) {
+    batch.held.add(view(yield.part), batch.parsed.places[yield.record],
+                   hash_bytes(escaped(yield.group)), true);
   } else {
-    const emend_string record =
-        yield.part.size > 0 ? yield.part : batch.parsed.records[yield.record].bytes;
-    batch.held.add(view(record), batch.parsed.places[yield.record],
-                   hash_bytes(escaped(yield.group)));
+    batch.held.add(batch.block, view(batch.parsed.records[yield.record].bytes),
+                   batch.parsed.places[yield.record], hash_bytes(escaped(yield.group)));
   }
 }
 

@@ -115,3 +115,10 @@ def test_a_real_call(emend):
     read = sample(emend, USE, "langsmith-openai.json")
     assert [roles(chat) for chat in read.chats] == [["user", "assistant"]]
     assert read.rows[0]["metadata"]["model"] == {"modelId": "gpt-4o-mini"}
+
+
+@pytest.mark.parametrize(
+    ("result", "texts"), [(None, []), (["assistant", "A"], [["Q", "A"]]), ([1], [["Q", "[1]"]])]
+)
+def test_the_wrapping_of_a_functions_result_is_no_reply(emend, result, texts):
+    assert every_turn(emend, USE, [llm(outputs={"output": result})]).texts == texts

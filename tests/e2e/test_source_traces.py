@@ -1,6 +1,7 @@
 """What the three tracing sources share, seen through one of them."""
 
 import json
+import random
 
 import pytest
 
@@ -27,6 +28,15 @@ def test_traces_of_a_session_join_in_order_of_time(emend):
 def test_traces_without_a_session_stand_alone(emend):
     log = [generation("Q", "A", trace="t1"), generation("Q", "B", trace="t2")]
     assert every_turn(emend, USE, log).ids == ["t1:g", "t2:g"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_trace_without_a_session_joins_the_one_that_is_named_after_it(emend, order):
+    log = [
+        generation("Q", "A", "g1", 0, "t1"),
+        generation("Q2", "B", "g2", 1, "t2", sessionId="t1"),
+    ]
+    assert every_turn(emend, USE, log[::order]).ids == ["t1:g1", "t1:g2"]
 
 
 def test_one_span_id_may_serve_two_traces_of_a_session(emend):
@@ -349,3 +359,28 @@ def test_a_call_that_cannot_be_carried_over_is_counted(emend, input, note):
 def test_a_reply_that_was_cut_off_is_no_target(emend, output):
     read = approved(emend, USE, [generation("Q", output), score()])
     assert (read.report["turns"], read.rows) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "output", [{"choices": [{"text": "A"}]}, {"generations": [[{"text": "A"}]]}, ["assistant", "A"]]
+)
+def test_a_bare_completion_is_not_taught_with_its_wrapping(emend, output):
+    assert every_turn(emend, USE, [generation("Q", output)]).texts == [["Q", "A"]]
+
+
+@pytest.mark.parametrize("output", [{"id": "x", "choices": []}, {"generations": [[]]}])
+def test_a_response_without_candidates_is_no_reply(emend, output):
+    read = approved(emend, USE, [generation("Q", output), score()])
+    assert (read.rows, read.notes["call_without_content"]) == ([], 1)
+
+
+def test_json_inside_a_string_keeps_every_escape_at_every_offset(emend):
+    rng = random.Random(5)
+    pieces = ["\\", '"', "\n", "\\u0041", "é", "👍", "\u2028", "\0", "/", "word ", "x" * 30]
+    texts = ["." + "".join(rng.choices(pieces, k=rng.randrange(60))) for _ in range(300)]
+    log = []
+    for n, text in enumerate(texts):
+        style = {"ensure_ascii": n % 2 == 0, "indent": "\t" if n % 3 == 0 else None}
+        nested = json.dumps([user(text)], **style), json.dumps(assistant(text), **style)
+        log.append(generation(*nested, trace=f"t{n}"))
+    assert every_turn(emend, USE, log).texts == [[text, text] for text in texts]

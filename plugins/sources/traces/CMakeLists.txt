@@ -6,7 +6,8 @@ add_library(emend_traces STATIC
   ratings.cpp
   trace.cpp
   trace_source.cpp
-  turns.cpp)
+  turns.cpp
+  values.cpp)
 target_link_libraries(emend_traces PUBLIC emend_support)
 
 bundled_plugin(source-langfuse langfuse.cpp)

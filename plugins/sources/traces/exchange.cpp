@@ -97,9 +97,11 @@ class AnswerReader {
   }
 
   bool read_candidates(Json list) {
+    if (list.is_array() && list.size() == 0) return true;
     const Json first = first_element(list);
+    const bool is_lone_text = list.size() == 1 && first["text"].is_string();
     const bool is_candidate =
-        first["message"].is_object() || first["content"]["parts"] ||
+        is_lone_text || first["message"].is_object() || first["content"]["parts"] ||
         first_of(first, {"finish_reason", "finishReason", "generation_info"}) ||
         is_any(first["type"], {"generation", "generationchunk"});
     if (!is_candidate) return false;
@@ -129,7 +131,18 @@ class AnswerReader {
     return true;
   }
 
+  /// LangChain and LangSmith also take a message as `[role, text]`.
+  bool read_pair(Json list) {
+    if (!list.is_array() || list.size() != 2 || !is_any(*list.begin(), {"assistant", "ai"}))
+      return false;
+    reader_->add_content(EMEND_ROLE_ASSISTANT, *++list.begin());
+    finish({});
+    return true;
+  }
+
   bool read_known(Json output) {
+    if (read_pair(output.size() == 1 ? first_of(output, {"output", "outputs"}) : output))
+      return true;
     if (output.is_array()) return read_list(output, {});
     const Json message = is_reply(output) ? output : first_of(output, {"content", "output"});
     if (is_reply(message)) {

@@ -42,8 +42,10 @@ Span read_run(Json run, Json options) {
     span.tools = first_of(extra["invocation_params"], {"tools", "functions"});
   }
   // `traceable` wraps a function's result unless that is an object.
-  if (span.output.size() == 1 && span.output["output"].is_string())
+  if (span.output.size() == 1 && span.output["output"].node() != nullptr &&
+      !span.output["output"].is_object()) {
     span.output = span.output["output"];
+  }
   return span;
 }
 

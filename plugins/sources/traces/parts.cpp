@@ -22,14 +22,12 @@ constexpr auto kSpanTexts = std::to_array<Field<Span, Text>>({{"trace", &Span::t
                                                               {"user", &Span::user},
                                                               {"model", &Span::model},
                                                               {"response", &Span::response}});
-constexpr auto kSpanValues = std::to_array<Field<Span, Json>>({{"input", &Span::input},
-                                                               {"output", &Span::output},
-                                                               {"system", &Span::system},
-                                                               {"tools", &Span::tools},
-                                                               {"finish", &Span::finish_reasons},
-                                                               {"sent", &Span::sent},
-                                                               {"choice", &Span::choice},
-                                                               {"logged", &Span::logged_at}});
+constexpr auto kSpanValues = std::to_array<Field<Span, Json>>(
+    {{"finish", &Span::finish_reasons}, {"logged", &Span::logged_at}});
+/// These follow the part's JSON, each after a NUL, so that the rounds which only join keys do not
+/// parse them. Text has an opening quote and no closing one.
+constexpr std::array kSpanBulk{&Span::input, &Span::output, &Span::system,
+                               &Span::tools, &Span::sent,   &Span::choice};
 constexpr auto kScoreTexts =
     std::to_array<Field<Score, Text>>({{"trace", &Score::trace},
                                        {"span", &Score::span},
@@ -55,6 +53,23 @@ void put(std::string_view key, Json value, Writer& out) {
 
 void put(std::string_view key, Time time, Writer& out) {
   if (time.known != 0) open_member(key, out).raw(std::to_string(time.microseconds));
+}
+
+void put_bulk(Json value, Writer& out) {
+  *out.extend(1) = '\0';
+  if (value.is_string()) {
+    out.raw("\"").raw(escaped(value.text()));
+  } else if (value) {
+    out.json(value);
+  }
+}
+
+Json take_bulk(std::string_view& rest, const Call& call) {
+  const std::string_view bytes = rest.substr(1, rest.find('\0', 1) - 1);
+  rest.remove_prefix(1 + bytes.size());
+  if (!bytes.starts_with('"')) return bytes.empty() ? Json() : call.parse(bytes);
+  return call.make(emend_json{nullptr, bytes.data() + 1, 0,
+                              static_cast<std::uint32_t>(bytes.size() - 1), 1, EMEND_JSON_STRING});
 }
 
 void take(Json member, Text& text) { text = member.text(); }
@@ -94,6 +109,7 @@ void write_part(const Span& span, Writer out) {
   put_all(span, kSpanTexts, out);
   put_all(span, kSpanValues, out);
   out.raw("}");
+  for (const auto member : kSpanBulk) put_bulk(span.*member, out);
 }
 
 void write_part(const Score& score, Writer out) {
@@ -108,13 +124,17 @@ void write_signpost(Text trace, Writer out) {
   out.raw(R"({"signpost":true,"trace":)").string(trace).raw("}");
 }
 
-void merge_part(Json part, Span& span) {
+void merge_part(const Record& record, Span& span, const Call& call) {
+  const Json part = record.json;
   span.progress =
       std::max(span.progress, static_cast<Progress>(part["progress"].id().data[0] - '0'));
   span.is_call |= bool(part["call"]);
   take(part["start"], span.start);
   take_all(part, kSpanTexts, span);
   take_all(part, kSpanValues, span);
+  std::string_view rest = view(record.bytes);
+  rest.remove_prefix(rest.find('\0'));
+  for (const auto member : kSpanBulk) take(take_bulk(rest, call), span.*member);
 }
 
 Score read_score_part(Json part) {

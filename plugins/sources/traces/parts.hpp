@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "emend/call.hpp"
+#include "emend/source.hpp"
 #include "emend/writer.hpp"
 
 namespace emend::traces {
@@ -69,7 +69,7 @@ void write_signpost(Text trace, Writer out);
 [[nodiscard]] inline bool is_signpost(Json part) { return bool(part["signpost"]); }
 
 /// Adds what the part knows to what earlier parts of the span said.
-void merge_part(Json part, Span& span);
+void merge_part(const Record& record, Span& span, const Call& call);
 Score read_score_part(Json part);
 
 }  // namespace emend::traces

@@ -49,7 +49,7 @@ void Trace::add(const Record& part) {
   const auto [known, is_new] = by_id_.try_emplace(escaped(word(json["id"])), nodes_.size());
   Node& node = is_new ? nodes_.emplace_back() : nodes_[known->second];
   node.part = json;
-  merge_part(json, node.span);
+  merge_part(part, node.span, call_);
   const Json sent = std::exchange(node.span.sent, {});
   const Json choice = std::exchange(node.span.choice, {});
   if ((sent || choice) && seen_messages_.insert(view(part.bytes)).second)

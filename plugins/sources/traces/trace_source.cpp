@@ -124,10 +124,10 @@ void TraceSource::convert(const Record& record, Yield& yield, const Call& call) 
 void TraceSource::assemble(std::span<const Record> parts, Yield& yield, const Call& call) const {
   const std::uint64_t trace_round = alias_ == Alias::kNone ? 1 : 2;
   if (yield.round() < trace_round) return join_by_alias(parts, yield, call);
-  const Text session = earliest(parts, "session");
+  // A trace without a session stands for one of its own id, which other traces may name.
+  Text session = earliest(parts, "session");
+  if (!present(session)) session = Json(parts.front().json)["trace"].text();
   if (yield.round() > trace_round) return yield_session(parts, session, yield, call);
-  if (!present(session))
-    return yield_session(parts, Json(parts.front().json)["trace"].text(), yield, call);
   for (const Record& part : parts) yield.group(session, {}, part.json);
 }
 

@@ -43,15 +43,7 @@ inline Json first_element(Json list) {
 }
 
 /// The list or object that is written inside a string, even twice over. Else the value itself.
-inline Json decoded(Json value, const Call& call) {
-  Json inner = value;
-  for (int layer = 0; layer < 2 && inner.is_string(); ++layer) {
-    const std::string_view text = escaped(inner.text());
-    if (!text.starts_with('{') && !text.starts_with('[') && !text.starts_with("\\\"")) break;
-    inner = call.parse(call.decode(inner.text()));
-  }
-  return inner.is_array() || inner.is_object() ? inner : value;
-}
+Json decoded(Json value, const Call& call);
 
 /// Text as it is, and any other value as JSON text.
 inline Text as_text(Json value, const Call& call) {

@@ -1,0 +1,67 @@
+#include "sources/traces/values.hpp"
+
+#include <bit>
+#include <cstdint>
+#include <memory>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+namespace emend::traces {
+namespace {
+
+#ifdef __x86_64__
+
+/// Of each run of backslashes, the first, the third and so on.
+std::uint64_t escape_starts(std::uint64_t backslashes) {
+  constexpr std::uint64_t kEven = 0x5555'5555'5555'5555;
+  const std::uint64_t run_starts = backslashes & ~(backslashes << 1);
+  const std::uint64_t even_runs = backslashes & ~(backslashes + (run_starts & kEven));
+  return (even_runs & kEven) | (backslashes & ~even_runs & ~kEven);
+}
+
+/// Decodes all but the last 64 bytes or so, without a branch for the escapes of nested JSON. They
+/// come every few words, and `put_decoded` took a seventh of a whole export for them.
+__attribute__((target("avx512bw,avx512vbmi2"))) char* decode_most(std::string_view& rest,
+                                                                  char* out) {
+  while (rest.size() >= sizeof(__m512i)) {
+    const __m512i bytes = _mm512_loadu_si512(rest.data());
+    const std::uint64_t backslashes = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\'));
+    const std::uint64_t quotes = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"'));
+    const std::uint64_t starts = escape_starts(backslashes);
+    const std::uint64_t others = starts & ~((backslashes | quotes) >> 1);
+    _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(~starts, bytes));
+    const int size = std::countr_zero(others);
+    out += std::popcount(~starts & (others - 1) & ~others);
+    rest.remove_prefix(static_cast<std::size_t>(size));
+    if (others != 0) out = put_utf8(take_character(rest), out);
+  }
+  return out;
+}
+
+#endif
+
+Json parse_text(Text text, const Call& call) {
+  const auto utf8 = std::make_unique_for_overwrite<char[]>(text.size);
+  std::string_view rest = escaped(text);
+  char* out = utf8.get();
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512vbmi2")) out = decode_most(rest, out);
+#endif
+  return call.parse({utf8.get(), put_decoded(verbatim(rest), out)});
+}
+
+}  // namespace
+
+Json decoded(Json value, const Call& call) {
+  Json inner = value;
+  for (int layer = 0; layer < 2 && inner.is_string(); ++layer) {
+    const std::string_view text = escaped(inner.text());
+    if (!text.starts_with('{') && !text.starts_with('[') && !text.starts_with("\\\"")) break;
+    inner = parse_text(inner.text(), call);
+  }
+  return inner.is_array() || inner.is_object() ? inner : value;
+}
+
+}  // namespace emend::traces

@@ -230,3 +230,26 @@ def test_init_guesses_the_fields(emend, name):
     report = emend.report("export", "pipeline.json")
     assert report["sessions"] == 1
     assert sum(export["rows"] for export in report["exports"]) >= 1
+
+
+@pytest.mark.parametrize("column", ["corection", "/review/corection", "/reveiw/correction"])
+@pytest.mark.parametrize("session", [{}, {"session": None}])
+def test_a_field_that_no_record_has_is_an_error(emend, column, session):
+    log = [row(review=None), row("Q2", correction="B", review={"correction": "B"})]
+    source = mapping(fields={"preferred": column, **session}, onError="skip")
+    assert f'no record has "{column}"' in emend.error(log, source=source)
+
+
+def test_one_record_in_any_file_shows_that_a_field_is_real(emend):
+    emend.write("late.jsonl", [row(session="z", fix="B")])
+    log = [row(f"Q{n}" * 100, session=f"s{n}", rating=None, review=None) for n in range(2000)]
+    fields = {"preferred": "fix", "comment": "/review/text"}
+    found = approved(emend, log, fields=fields, path=["log.jsonl", "late.jsonl"])
+    assert outputs(found) == [("B", "A")]
+
+
+def test_init_finds_columns_that_the_first_record_lacks(emend):
+    plain = {"question": "Q", "answer": "A"}
+    emend.write("log.jsonl", [plain, {**plain, "answer": "B", "thumbs": "up"}])
+    emend.run("init", "log.jsonl")
+    assert '"rating": "thumbs"' in emend.read("pipeline.json").decode()

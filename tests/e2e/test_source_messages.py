@@ -335,3 +335,10 @@ def test_the_samples_come_back_as_they_are(emend, name, sessions, turns):
         for n, message in enumerate(record["messages"])
         if message["role"] == "assistant"
     ]
+
+
+@pytest.mark.parametrize("option", ["session", "rating", "correction"])
+def test_a_pointer_that_no_record_has_is_an_error(emend, option):
+    log = [{"messages": [user("Q"), assistant("A")], "meta": {"right": "positive"}}]
+    error = emend.error(log, source={**MESSAGES, option: "/meta/wrong"})
+    assert f'no record has "/meta/wrong"\n  correct the option "{option}"' in error

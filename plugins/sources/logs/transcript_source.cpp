@@ -1,6 +1,8 @@
 #include "sources/logs/transcript_source.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <stdexcept>
 #include <string_view>
 
 #include "emend/json_builder.hpp"
@@ -63,9 +65,25 @@ TranscriptSource::TranscriptSource(const Setup& setup)
     : session_(optional_pointer(setup.options["session"])),
       rating_(optional_pointer(setup.options["rating"])),
       correction_(optional_pointer(setup.options["correction"])),
-      maker_(setup.options["callsAsTurns"].boolean()) {}
+      maker_(setup.options["callsAsTurns"].boolean()) {
+  for (const std::string_view name : {"session", "rating", "correction"}) {
+    if (const Json option = setup.options[name])
+      given_.push_back({option, support::read_pointer(option)});
+  }
+}
 
 void TranscriptSource::convert(const Record& record, Yield& yield, const Call& call) {
+  census_.begin(yield);
+  convert_transcript(record, yield, call);
+  const auto look = [&](std::size_t i) {
+    const std::span steps(given_[i].steps);
+    return support::FieldCensus::sight(Json(record.json)[steps.front()], steps.subspan(1),
+                                       std::identity());
+  };
+  census_.add(given_.size(), look, yield, call);
+}
+
+void TranscriptSource::convert_transcript(const Record& record, Yield& yield, const Call& call) {
   const Transcript transcript = read_transcript(record.json, call);
   if (const Text id = shared_id(record.json, transcript, call); present(id)) return yield.group(id);
 
@@ -83,6 +101,7 @@ void TranscriptSource::convert(const Record& record, Yield& yield, const Call& c
 }
 
 void TranscriptSource::assemble(std::span<const Record> records, Yield& yield, const Call& call) {
+  if (support::FieldCensus::holds(records)) return refuse_unseen_fields(records);
   Session fields{};
   for (const Record& record : records) {
     const Transcript transcript = read_transcript(record.json, call);
@@ -94,6 +113,15 @@ void TranscriptSource::assemble(std::span<const Record> records, Yield& yield, c
   Session* session = maker_.finish(fields, call);
   if (session == nullptr) return call.count(kNoTurns);
   yield.session(session);
+}
+
+void TranscriptSource::refuse_unseen_fields(std::span<const Record> notes) const {
+  for (std::size_t i = 0; i < given_.size(); ++i) {
+    if (!support::FieldCensus::lacks(notes, i)) continue;
+    throw std::runtime_error("no record has \"" + given_[i].option.string() +
+                             "\"\n  correct the option \"" + std::string(given_[i].option.key()) +
+                             "\", or leave it out");
+  }
 }
 
 Transcript TranscriptSource::read_transcript(Json record, const Call& call) const {

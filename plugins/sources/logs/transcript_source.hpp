@@ -2,10 +2,11 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "emend/source.hpp"
 #include "sources/logs/turn_maker.hpp"
-#include "support/json_pointer.hpp"
+#include "support/json_pointer_census.hpp"
 
 #define EMEND_TRANSCRIPT_OPTIONS                                                                   \
   R"("callsAsTurns": {"type": "boolean", "default": false, "description": )"                       \
@@ -40,9 +41,16 @@ class TranscriptSource : public Source {
   void assemble(std::span<const Record> records, Yield& yield, const Call& call);
 
  private:
+  struct Given {
+    Json option;
+    support::PointerSteps steps;
+  };
+
   /// The messages, tools and whatever else only this format has.
   [[nodiscard]] virtual Transcript read_chat(Json record, const Call& call) const = 0;
 
+  void convert_transcript(const Record& record, Yield& yield, const Call& call);
+  void refuse_unseen_fields(std::span<const Record> notes) const;
   [[nodiscard]] Transcript read_transcript(Json record, const Call& call) const;
   [[nodiscard]] std::optional<Feedback> read_feedback(Json record, const Call& call) const;
   /// Absent for a record that is a session by itself.
@@ -52,6 +60,8 @@ class TranscriptSource : public Source {
   support::PointerSteps rating_;
   support::PointerSteps correction_;
   TurnMaker maker_;
+  std::vector<Given> given_;
+  support::FieldCensus census_;
 };
 
 }  // namespace emend::logs

@@ -12,6 +12,7 @@ Column read_column(Json entry) {
   Column column;
   if (!entry) return column;
   column.is_given = true;
+  column.as_given = to_string(entry.id());
   if (entry.is_number()) {
     column.position = static_cast<std::size_t>(entry.number());
     column.key = "column" + std::to_string(column.position);
@@ -27,19 +28,22 @@ Column read_column(Json entry) {
   return column;
 }
 
+std::string field_names() {
+  std::string known;
+  for (const std::string_view each : kFieldNames) (known += known.empty() ? "" : ", ") += each;
+  return known;
+}
+
 }  // namespace
 
 Fields::Fields(Json option) {
   for (const Json entry : option) {
     const auto* name = std::ranges::find(kFieldNames, entry.key());
-    if (name == kFieldNames.end()) {
-      std::string known;
-      for (const std::string_view each : kFieldNames) (known += known.empty() ? "" : ", ") += each;
-      entry.refuse("is no field\n  the fields are: " + known);
-    }
+    if (name == kFieldNames.end()) entry.refuse("is no field\n  the fields are: " + field_names());
     const auto field = static_cast<std::size_t>(name - kFieldNames.begin());
     if (!entry && field == kReply) entry.refuse("cannot be left out");
     columns_.at(field) = read_column(entry);
+    names_optional_ones_ |= is_given_and_optional(field);
   }
   for (std::size_t field = 0; field < kFieldCount; ++field) {
     const std::string_view name = kFieldNames.at(field);
@@ -74,6 +78,16 @@ Json Fields::value_in(Json cell, Field field, const Call& call) const {
   for (const std::string& step : columns_.at(field).below)
     cell = support::step_into(unpacked(cell, call), step);
   return cell;
+}
+
+FieldCensus::Sighting Fields::sight(Json row, Field field, const Call& call) const {
+  if (!is_given_and_optional(field)) return FieldCensus::kThere;
+  try {
+    return FieldCensus::sight(cell_of(row, field), columns_.at(field).below,
+                              [&call](Json parent) { return unpacked(parent, call); });
+  } catch (const BadValue&) {
+    return FieldCensus::kBelowNull;  // Reading the row reports it.
+  }
 }
 
 std::size_t Fields::score_header(Names row) const {

@@ -47,13 +47,18 @@ class Mapping : public Source {
   }
 
   void convert(const Record& record, Yield& yield, const Call& call) {
+    census_.begin(yield);
     refuse_unknown_scale(record.json, call);
     const Text session = RowReader(options_, call).session_of(record.json);
-    if (present(session)) return yield.group(session);
-    assemble({&record, 1}, yield, call);
+    present(session) ? yield.group(session) : assemble({&record, 1}, yield, call);
+    const auto look = [&](std::size_t field) {
+      return options_.fields.sight(record.json, static_cast<Field>(field), call);
+    };
+    if (options_.fields.names_optional_ones()) census_.add(kFieldCount, look, yield, call);
   }
 
   void assemble(std::span<const Record> records, Yield& yield, const Call& call) {
+    if (FieldCensus::holds(records)) return refuse_unseen_fields(records);
     RowReader reader(options_, call);
     rows_.clear();
     for (const Record& record : records) rows_.push_back(reader.read(record.json, yield));
@@ -71,7 +76,16 @@ class Mapping : public Source {
         to_string(verbatim(cell.key())).append(": ").append(Ratings::kUnknownScale));
   }
 
+  void refuse_unseen_fields(std::span<const Record> notes) const {
+    for (std::size_t field = 0; field < kFieldCount; ++field) {
+      if (!FieldCensus::lacks(notes, field)) continue;
+      throw std::runtime_error("no record has " + in_quotes(options_.fields[field].as_given) +
+                               "\n  " + how_to_name(field) + ", or with null if there is none");
+    }
+  }
+
   Options options_;
+  FieldCensus census_;
   std::vector<Row> rows_;
 };
 

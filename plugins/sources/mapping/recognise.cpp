@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <unordered_set>
 #include <utility>
 
 #include "sources/mapping/csv_layout.hpp"
@@ -105,11 +106,16 @@ Recognition recognise_database(const std::string& path) {
   return best;
 }
 
-Recognition recognise_record(Json record) {
+/// A writer may leave out a rating that is absent, so the first record need not have every column.
+Recognition recognise_records(std::span<const Record> records) {
   std::vector<std::string> names;
-  for (const Json member : record) {
-    if (member.size() == 0 || same_name(member.key(), "tags"))
-      names.push_back(to_string(verbatim(member.key())));
+  std::unordered_set<std::string_view> known;
+  for (const Record& record : records) {
+    for (const Json member : Json(record.json)) {
+      if ((member.size() == 0 || same_name(member.key(), "tags")) &&
+          known.insert(member.key()).second)
+        names.push_back(to_string(verbatim(member.key())));
+    }
   }
   return describe(names, {});
 }
@@ -124,7 +130,7 @@ Recognition recognise_table(const Sample& sample) {
       return {};  // A damaged database fits no source.
     }
   }
-  if (starts_as_json(sample.head)) return recognise_record(sample.first());
+  if (starts_as_json(sample.head)) return recognise_records(sample.records);
   return describe(find_layout(without_byte_order_mark(sample.head), {}, true, score_columns).header,
                   {});
 }

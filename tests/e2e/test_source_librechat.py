@@ -6,6 +6,7 @@ from chat_apps import assert_init_picks, assert_sample, counts, needs_samples, t
 from records import assistant, call, calling, outputs, part, result, user
 
 SOURCE = {"use": "librechat"}
+TRUSTING = {**SOURCE, "trustThumbsDown": True}
 TOP = "00000000-0000-0000-0000-000000000000"
 UP = {"rating": "thumbsUp"}
 DOWN = {"rating": "thumbsDown"}
@@ -100,19 +101,36 @@ def test_failed_and_stopped_replies_are_in_no_example(emend, fields):
 @pytest.mark.parametrize("tag", ["inaccurate", {"key": "inaccurate"}])
 def test_a_thumbs_down_keeps_its_tag(emend, tag):
     log = export(prompt("q"), reply("a", feedback={**DOWN, "tag": tag}), reply("b", feedback=None))
-    assert [e["tags"] for e in emend.sets(log, SOURCE, negative=True).eval] == [["inaccurate"]]
+    assert [e["tags"] for e in emend.sets(log, TRUSTING, negative=True).eval] == [["inaccurate"]]
 
 
-def test_siblings_make_a_pair_only_when_asked(emend):
+def test_a_thumbs_down_that_an_edit_could_hide_behind_needs_trust(emend):
     log = export(prompt("q"), reply("a", feedback=DOWN), reply("b", feedback=UP), reply("c"))
+    doubting = emend.export(log, "kto_unpaired", source=SOURCE)
+    assert [row["label"] for row in doubting.rows] == [True]
+    assert counts(doubting.report) == {"thumbs_down_unproven": 1}
     assert emend.sets(log, SOURCE).preference == []
-    assert outputs(emend.sets(log, {**SOURCE, "pairs": True}).preference) == [("b", "a")]
+    assert outputs(emend.sets(log, TRUSTING).preference) == [("b", "a")]
+
+
+@pytest.mark.parametrize(("text", "kept"), [("One. Two.", 1), ("One. Cut. Two.", 0), ("", 0)])
+def test_parts_that_still_equal_the_text_rule_out_an_edit(emend, text, kept):
+    rated = reply("a", text=text, content=[part("One."), part("Two.")], feedback=DOWN)
+    assert len(emend.sets(export(prompt("q"), rated), SOURCE, negative=True).eval) == kept
+
+
+def test_answers_side_by_side_in_one_message_are_not_joined_or_rated(emend):
+    content = [{**part(agent), "agentId": agent, "groupId": 1} for agent in ["y____1", "x"]]
+    log = export(prompt("q"), reply("a", text="", content=content, feedback=UP))
+    assert transcripts(emend, log, SOURCE) == [["q", "x"]]
+    sets = emend.sets(log, SOURCE)
+    assert (sets.conversation, counts(sets.report)) == ([], {"rating_in_doubt": 1})
 
 
 @pytest.mark.parametrize("trace", [{"isEdited": True}, {"content": [part("corrected")]}])
 def test_a_thumbs_down_on_edited_text_is_left_out(emend, trace):
     log = export(prompt("q"), reply("old", feedback=DOWN, **trace))
-    sets = emend.sets(log, SOURCE, negative=True)
+    sets = emend.sets(log, TRUSTING, negative=True)
     assert sets.eval == []
     assert counts(sets.report) == {"rating_in_doubt": 1}
 

@@ -198,6 +198,17 @@ def test_a_rated_reply_that_was_deleted_comes_from_its_snapshot(emend):
     assert outputs(emend.sets(log, SOURCE).preference) == [("b", "a")]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "left", [[prompt("q"), reply("b")], [prompt("other"), reply("b", "other")]]
+)
+def test_a_chat_with_no_rating_left_is_joined_to_its_rows(emend, left, order):
+    log = [chat(*left), row(1, answered(reply("a")))][::order]
+    sets = emend.sets(log, SOURCE)
+    assert outputs(sets.conversation) == [("a", None)]
+    assert (sets.report["sessions"], sets.report["turns"]) == (1, 2)
+
+
 def test_a_later_rating_in_the_chat_beats_an_older_row(emend):
     log = [answered(reply("a", **DOWN)), row(1, answered(reply("a")))]
     assert emend.sets(log, SOURCE).conversation == []

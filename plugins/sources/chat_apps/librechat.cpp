@@ -11,6 +11,7 @@
 #include "sources/chat_apps/fields.hpp"
 #include "sources/chat_apps/message_tree.hpp"
 #include "sources/chat_apps/siblings.hpp"
+#include "sources/chat_apps/thumbs_down.hpp"
 
 namespace emend::chat_apps::librechat {
 namespace {
@@ -49,11 +50,20 @@ void add_plain_text(std::string_view text, AnswerBuilder& answer) {
   answer.add_text(trimmed(verbatim(text.substr(end + kClose.size()))));
 }
 
+/// Side-by-side answers are parts of one message. The chat goes on from the first model's, and the
+/// others have a numbered suffix on their agent's id.
+bool is_beside_the_answer(Json part) {
+  const std::string_view agent = word(part["agentId"]);
+  const std::size_t last = agent.find_last_not_of("0123456789");
+  return part["groupId"] && last + 1 < agent.size() && agent.substr(0, last + 1).ends_with("____");
+}
+
 void read_answer(Json message, Node& node, const Call& call) {
   AnswerBuilder answer("\\n\\n", call);
   const Json parts = message["content"].list();
   if (parts.size() == 0) add_plain_text(escaped(message["text"].optional_text()), answer);
   for (const Json part : parts) {
+    if (is_beside_the_answer(part)) continue;
     const std::string_view type = word(part["type"]);
     if (type == "text") answer.add_text(text_of(part["text"]));
     if (type == "think") answer.add_reasoning(text_of(part["think"]));
@@ -71,30 +81,36 @@ std::uint32_t read_status(Json message) {
   return finish == "length" ? EMEND_TURN_INTERRUPTED : EMEND_TURN_COMPLETED;
 }
 
-/// Editing a part leaves `text` as it was. Most edits leave no trace at all.
-bool shows_an_edit(Json message) {
-  const std::string_view text = word(message["text"]);
-  const auto is_missing = [text](Json part) {
-    return word(part["type"]) == "text" &&
-           text.find(escaped(trimmed(text_of(part["text"])))) == text.npos;
-  };
-  if (!text.empty()) {
-    for (const Json part : message["content"]) {
-      if (is_missing(part)) return true;
-    }
+/// Editing a part leaves `text` as it was. A message that lacks either keeps no trace of an edit.
+Change change_of(Json message) {
+  if (is_true(message["isEdited"])) return Change::kSeen;
+  std::string_view text = word(message["text"]);
+  if (text.empty() || message["content"].size() == 0) return Change::kUnknowable;
+  bool is_whole = true;
+  for (const Json part : message["content"]) {
+    const std::string_view type = word(part["type"]);
+    if (type != "text") continue;
+    const std::string_view piece = escaped(trimmed(text_of(part["text"])));
+    const std::size_t at = text.find(piece);
+    if (at == text.npos) return Change::kSeen;
+    is_whole &= trimmed(verbatim(text.substr(0, at))).size == 0;
+    text.remove_prefix(at + piece.size());
   }
-  return is_true(message["isEdited"]);
+  // The rest of `text` may be reasoning, or what a person cut.
+  return is_whole && trimmed(verbatim(text)).size == 0 ? Change::kRuledOut : Change::kUnknowable;
 }
 
-const Feedback* read_feedback(Json message, const Call& call) {
+const Feedback* read_feedback(Json message, const ThumbsDownRule& thumbs_down, const Call& call) {
   const Json feedback = message["feedback"];
   if (!feedback || !feedback.object()["rating"]) return nullptr;
   constexpr std::array<std::string_view, 2> kRatings{"thumbsUp", "thumbsDown"};
   const bool is_up = feedback["rating"].one_of(kRatings) == 0;
-  if (!is_up && shows_an_edit(message)) {
+  for (const Json part : message["content"]) {
+    if (!is_beside_the_answer(part)) continue;
     call.count(kRatingInDoubt);
     return nullptr;
   }
+  if (!is_up && !thumbs_down.keeps(change_of(message), call)) return nullptr;
   auto* entry = call.make<Feedback>();
   entry->rating = is_up ? EMEND_RATING_POSITIVE : EMEND_RATING_NEGATIVE;
   const Text tag = either(filled(feedback["tag"]), filled(feedback["tag"]["key"]));
@@ -125,7 +141,6 @@ Node read_node(Json message, Text holder_id, Json options, const Call& call) {
   node.status = read_status(message);
   read_answer(message, node, call);
   node.model = either(filled(message["model"]), filled(options["model"]));
-  node.feedback = read_feedback(message, call);
   return node;
 }
 
@@ -135,14 +150,12 @@ Json messages_of(Json record) {
 
 class LibreChat : public Source {
  public:
-  static constexpr About kAbout{.name = "librechat",
-                                .summary = "LibreChat conversations, with their ratings.",
-                                .options = R"({"properties": {
-        "pairs": {"type": "boolean", "default": false, "description":
-          "Prefer a reply that is rated up to a sibling that is rated down. Safe if nobody edits replies."}
-      }})"};
+  static constexpr About kAbout{
+      .name = "librechat",
+      .summary = "LibreChat conversations, with their ratings.",
+      .options = R"({"properties": {)" EMEND_TRUST_THUMBS_DOWN_OPTION "}}"};
 
-  explicit LibreChat(const Setup& setup) : makes_pairs_(setup.options["pairs"].boolean()) {}
+  explicit LibreChat(const Setup& setup) : thumbs_down_(setup.options) {}
 
   static Recognition recognise(const Sample& sample, const Call&) {
     const Json record = sample.first();
@@ -152,9 +165,9 @@ class LibreChat : public Source {
         !(first["messageId"] || record["exportAt"] || record["isCreatedByUser"]))
       return {};
     return {
-        EMEND_FIT_CERTAIN, R"("pairs": false)",
+        EMEND_FIT_CERTAIN, R"("trustThumbsDown": false)",
         "LibreChat overwrites a reply that is edited, so a thumbs-down may sit on a correction.\n"
-        "If nobody edits replies, set \"pairs\" to prefer thumbs-up to thumbs-down siblings."};
+        "If nobody edits replies, set \"trustThumbsDown\" to keep those ratings and get pairs."};
   }
 
   void convert(const Record& record, Yield& yield, const Call& call) {
@@ -199,17 +212,18 @@ class LibreChat : public Source {
       }
       Node node = read_node(json, holder_id, options, call);
       node.position = next;
+      if (node.kind == Node::Kind::kReply) node.feedback = read_feedback(json, thumbs_down_, call);
       tree_.add(node);
       fields.user = either(fields.user, filled(json["user"]));
       if (json["children"].list().size() > 0) queue.push_back({json["children"], node.id});
     }
     Session* session = tree_.finish(fields, call);
     if (session == nullptr) return call.count(kChatWithoutReplies);
-    if (makes_pairs_) pair_siblings(*session, tree_.prompt_ids(), is_rated_down, call);
+    pair_siblings(*session, tree_.prompt_ids(), is_rated_down, call);
     yield.session(session);
   }
 
-  bool makes_pairs_;
+  ThumbsDownRule thumbs_down_;
   MessageTree tree_;
 };
 

@@ -14,8 +14,6 @@ namespace emend::chat_apps {
 
 inline constexpr Reason kChatWithoutReplies{"chat_without_replies", "chats that have no reply"};
 inline constexpr Reason kChatRepeated{"chat_repeated", "chats replaced by a later copy"};
-inline constexpr Reason kRatingInDoubt{"rating_in_doubt",
-                                       "ratings left out, as they may judge another text"};
 
 /// One message of a chat, as an application's reader understood it.
 struct Node {

@@ -116,10 +116,6 @@ class History {
 
 void emit_chats(const Database& database, Feed& feed) {
   const auto tables = database.tables();
-  const std::string is_rated = has(tables, "feedback")
-                                   ? "id IN (SELECT json_extract(meta, '$.chat_id') FROM feedback "
-                                     "WHERE json_valid(meta))"
-                                   : "0";
   const Selection fields(
       database, "chat",
       {plain("id"), plain("user_id"), plain("created_at"), plain("updated_at"), json("meta")});
@@ -127,11 +123,10 @@ void emit_chats(const Database& database, Feed& feed) {
       has(tables, "chat_message") ? std::optional(History(database)) : std::nullopt;
   std::string record;
   std::uint64_t number = 0;
-  database.for_each_row(fields.query("id, chat, " + is_rated), [&](Database::Row row) {
+  database.for_each_row(fields.query("id, chat"), [&](Database::Row row) {
     const std::string_view chat = row[1].bytes;
     record = "{";
     fields.append_members(row, record);
-    if (row[2].bytes == "1") ((record += '"') += kHasFeedbackRows) += "\":true,";
     record += R"("chat":)";
     // While a chat has its own history, that counts: the rows of deleted messages linger.
     if (!history || !chat.starts_with('{') || chat.find(R"("history":)") != chat.npos) {

@@ -6,9 +6,6 @@
 
 namespace emend::chat_apps::openwebui {
 
-/// On a chat row from the database: feedback rows about it will follow.
-inline constexpr std::string_view kHasFeedbackRows = "hasFeedbackRows";
-
 bool is_webui_database(const std::string& path);
 
 /// Emits the open file's chats and feedback as the exports spell them.

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "sources/chat_apps/fields.hpp"
-#include "sources/chat_apps/message_tree.hpp"
 #include "sources/chat_apps/openwebui/reply.hpp"
 #include "support/replies.hpp"
 
@@ -14,9 +13,6 @@ constexpr Reason kEditUnproven{
     "edit_unproven",
     R"(changed replies that a person or a filter may have written; see "trustOriginalContent")"};
 constexpr Reason kRewritten{"reply_rewritten", "replies that a filter or an action rewrote"};
-constexpr Reason kDownUnproven{
-    "thumbs_down_unproven",
-    R"(thumbs-down that may sit on a correction; add the feedback export, or see "trustThumbsDown")"};
 
 Feedback read_rating(const Evidence& evidence, const Call& call) {
   Feedback entry{};
@@ -41,14 +37,12 @@ class Judge {
         current_(read_answer(message_, call)),
         original_(current_),
         entry_(read_rating(evidence, call)) {
-    if (evidence.is_prompt_changed) drop_rating(kRatingInDoubt);
+    if (evidence.is_prompt_changed) drop_rating();
     const bool has_snapshot = evidence.as_rated && !evidence.is_prompt_changed;
     if (has_snapshot) weigh_snapshot(evidence.as_rated);
     if (message_["originalContent"]) weigh_original_content(evidence.is_cloned);
     if (evidence.copy) weigh_copy(evidence.copy);
-    const bool may_hide_an_edit = !has_snapshot && message_["output"].size() > 0;
-    if (may_hide_an_edit && !trust.thumbs_down && is_down_without_edit())
-      drop_rating(kDownUnproven);
+    if (!has_snapshot && message_["output"].size() > 0) weigh_thumbs_down(Change::kUnknowable);
   }
 
   [[nodiscard]] Judgement judgement() const {
@@ -68,7 +62,7 @@ class Judge {
     const bool is_by_action =
         word(as_rated["originalContent"]) != word(message_["originalContent"]) &&
         is_rewritten_by_program(message_, call_);
-    if (is_continued || is_by_action) return drop_rating(kRatingInDoubt);
+    if (is_continued || is_by_action) return drop_rating();
     original_ = rated;
     entry_.preferred = current_.reply;
   }
@@ -84,7 +78,7 @@ class Judge {
       return;
     }
     call_.count(kEditUnproven);
-    if (is_down_without_edit()) drop_rating(kRatingInDoubt);
+    weigh_thumbs_down(Change::kSeen);
   }
 
   void weigh_copy(Json copy) {
@@ -96,12 +90,14 @@ class Judge {
     return support::are_the_same(*answer.reply, *current_.reply, call_);
   }
 
-  [[nodiscard]] bool is_down_without_edit() const {
-    return entry_.rating == EMEND_RATING_NEGATIVE && entry_.preferred == nullptr;
+  void weigh_thumbs_down(Change change) {
+    if (entry_.rating == EMEND_RATING_NEGATIVE && entry_.preferred == nullptr &&
+        !trust_.thumbs_down.keeps(change, call_))
+      entry_ = {};
   }
 
-  void drop_rating(const Reason& why) {
-    if (entry_.rating != EMEND_RATING_ABSENT) call_.count(why);
+  void drop_rating() {
+    if (entry_.rating != EMEND_RATING_ABSENT) call_.count(kRatingInDoubt);
     entry_ = {};
   }
 

@@ -3,13 +3,14 @@
 #pragma once
 
 #include "sources/chat_apps/answer.hpp"
+#include "sources/chat_apps/thumbs_down.hpp"
 
 namespace emend::chat_apps::openwebui {
 
 /// What the pipeline vouches for, where the data cannot.
 struct Trust {
   bool original_content = false;
-  bool thumbs_down = false;
+  ThumbsDownRule thumbs_down;
 };
 
 struct Evidence {

@@ -24,14 +24,6 @@ bool is_feedback_row(Json record) {
          (record["snapshot"].node() != nullptr || record["meta"]["message_id"]);
 }
 
-/// Other chats need not wait for the rest of the input.
-bool may_have_feedback_rows(const Chat& chat) {
-  for (const Json message : chat.messages()) {
-    if (message["annotation"] || message["feedbackId"]) return true;
-  }
-  return bool(chat.row[kHasFeedbackRows]);
-}
-
 std::int64_t updated_at(Json row) {
   return read_time(row["updated_at"] ? row["updated_at"] : row["created_at"]).microseconds;
 }
@@ -48,14 +40,11 @@ class OpenWebUi : public Source {
       .summary = "Open WebUI's chat exports, its feedback export, or webui.db.",
       .options = R"({"properties": {
         "trustOriginalContent": {"type": "boolean", "default": false, "description":
-          "Take a reply with originalContent for a person's edit. Safe if no filter or action rewrites replies."},
-        "trustThumbsDown": {"type": "boolean", "default": false, "description":
-          "Keep a thumbs-down where an edit would have left no trace. Safe if nobody edits replies."}
-      }})"};
+          "Take originalContent for a person's edit. Safe if no filter or action rewrites replies."},
+        )" EMEND_TRUST_THUMBS_DOWN_OPTION "}}"};
 
   explicit OpenWebUi(const Setup& setup)
-      : reader_({setup.options["trustOriginalContent"].boolean(),
-                 setup.options["trustThumbsDown"].boolean()}) {}
+      : reader_({setup.options["trustOriginalContent"].boolean(), ThumbsDownRule(setup.options)}) {}
 
   static bool takes_from_zip(std::string_view name) {
     return !name.starts_with("__MACOSX/") &&
@@ -89,14 +78,14 @@ class OpenWebUi : public Source {
     }
   }
 
-  void convert(const Record& record, Yield& yield, const Call& call) {
+  static void convert(const Record& record, Yield& yield, const Call& call) {
     const Json json = record.json;
     if (is_feedback_row(json)) return hold_back_row(json, yield, call);
     const Chat chat(json);
     if (!chat.messages()) chat.inner.required("history").missing("messages");
     if (word(json["user_id"]).starts_with("shared-")) return call.count(kShared);
-    if (may_have_feedback_rows(chat)) return yield.group(chat.id(call));
-    yield_session(reader_.read(chat.id(call), chat, false, {}, call), yield, call);
+    // Even a chat without ratings may have feedback rows: later ones, or about a deleted reply.
+    yield.group(chat.id(call));
   }
 
   void assemble(std::span<const Record> records, Yield& yield, const Call& call) {
@@ -124,7 +113,9 @@ class OpenWebUi : public Source {
     if (is_snapshot && !newest) return call.count(support::kUnmatchedFeedback, rows.size());
     const Chat chat(is_snapshot ? newest : exported);
     const Text id = exported ? Chat(exported).id(call) : chat_id_of(rows.front());
-    yield_session(reader_.read(id, chat, !exported, rows, call), yield, call);
+    Session* session = reader_.read(id, chat, !exported, rows, call);
+    if (session == nullptr) return call.count(kChatWithoutReplies);
+    yield.session(session);
   }
 
  private:
@@ -142,11 +133,6 @@ class OpenWebUi : public Source {
     if (!present(chat_id) || !present(row["meta"]["message_id"].optional_id()))
       return call.count(support::kUnmatchedFeedback);
     yield.group(chat_id);
-  }
-
-  static void yield_session(Session* session, Yield& yield, const Call& call) {
-    if (session == nullptr) return call.count(kChatWithoutReplies);
-    yield.session(session);
   }
 
   ChatReader reader_;

@@ -91,7 +91,7 @@ void Converter::take(const emend_yield& yield, Batch& batch) {
          identify(example->id, true, shortened(ContentHash().add(example->input)))});
   } else if (yield.part.size > 0) {
     batch.held.add(view(yield.part), batch.parsed.places[yield.record],
-                   hash_bytes(escaped(yield.group)), true);
+                   hash_bytes(escaped(yield.group)));
   } else {
     batch.held.add(batch.block, view(batch.parsed.records[yield.record].bytes),
                    batch.parsed.places[yield.record], hash_bytes(escaped(yield.group)));

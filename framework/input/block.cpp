@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "framework/json/limits.hpp"
 
@@ -20,6 +21,8 @@ void Block::clear() {
   bytes.clear();
   unread_file.reset();
   unread.clear();
+  ranges_.clear();
+  range_starts_.clear();
   lines_of = nullptr;
   starts_file = false;
   lines_passed_over = 0;
@@ -31,7 +34,6 @@ void Block::clear() {
 }
 
 void Block::load() {
-  range_starts_.clear();
   for (auto first = unread.begin(), next = first; first != unread.end(); first = next) {
     std::uint64_t end = first->offset;
     for (; next != unread.end() && next->file == first->file && is_near(end, *next); ++next) {
@@ -43,11 +45,20 @@ void Block::load() {
     file.read_at(first->offset, {bytes.writer().extend(size), size});
   }
   pad(bytes);
-  for (std::size_t i = 0; is_framed && i < unread.size(); ++i)
-    find_records(unread[i], range_starts_[i]);
+  if (std::exchange(is_framed, false)) {
+    for (std::size_t i = 0; i < unread.size(); ++i) find_records(unread[i], range_starts_[i]);
+    ranges_.swap(unread);
+  } else {
+    ranges_ = unread;
+  }
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    if (records[i].starts_group) group_ends.emplace_back();
+    if (!group_ends.empty()) group_ends.back() = i + 1;
+  }
 }
 
 void Block::find_records(const Range& range, std::size_t at) {
+  const std::size_t first = records.size();
   if (range.record) {
     records.push_back(*range.record);
     records.back().offset = at;
@@ -58,15 +69,14 @@ void Block::find_records(const Range& range, std::size_t at) {
     at += sizeof frame;
     records.push_back({at, frame.size, frame.place, frame.tail_size});
   }
-  if (range.starts_group) group_ends.emplace_back();
-  group_ends.back() = records.size();
+  records[first].starts_group = range.starts_group;
 }
 
 std::optional<Block::Origin> Block::origin_of(std::string_view record) const {
   const auto at = static_cast<std::size_t>(record.data() - bytes.data);
   const auto after = std::ranges::upper_bound(range_starts_, at);
   if (after == range_starts_.begin()) return std::nullopt;
-  const Range& range = unread[static_cast<std::size_t>(after - range_starts_.begin() - 1)];
+  const Range& range = ranges_[static_cast<std::size_t>(after - range_starts_.begin() - 1)];
   return Origin{range.file ? &range.file : &unread_file, range.offset + (at - after[-1])};
 }
 

@@ -26,6 +26,7 @@ struct Block {
     std::size_t size;
     Place place;
     std::size_t tail_size = 0;  // Of its last bytes, which are not to be parsed.
+    bool starts_group = false;
   };
 
   struct Range {
@@ -58,9 +59,11 @@ struct Block {
   std::uint64_t lines_passed_over = 0;  // Before `bytes`, in a record that was too large.
   bool too_large = false;               // Such a record starts here.
 
-  std::vector<Span> records;  // Otherwise they are these, with their true lines.
-  std::vector<std::size_t> group_ends;
-  bool is_framed = false;           // Then `load` finds those two.
+  std::vector<Span> records;            // Otherwise they are these, with their true lines.
+  std::vector<std::size_t> group_ends;  // `load` works them out.
+  /// The ranges come from a store. `load` turns them into `bytes` and `records`, which then
+  /// describe the block by themselves.
+  bool is_framed = false;
   std::optional<Problem> dead_end;  // Nothing after the records can be read.
 
   std::uint64_t source_bytes_read = 0;
@@ -74,6 +77,7 @@ struct Block {
  private:
   void find_records(const Range& range, std::size_t at);
 
+  std::vector<Range> ranges_;              // As loaded.
   std::vector<std::size_t> range_starts_;  // In `bytes`.
 };
 

@@ -16,26 +16,24 @@ constexpr std::uint32_t kCopied = 1U << 31;
 /// With smaller ones, references would take more than a tenth of the input's size in memory.
 constexpr std::size_t kSmallestReferred = 512;
 
-Block::Frame frame_of(std::string_view record, Place place, bool may_have_tail) {
+Block::Frame frame_of(std::string_view record, Place place) {
   // A record past the limit is cut to just past it, for the parser to refuse in its place.
   if (record.size() > kLargestRecord) return {place, kLargestRecord + 1, 0};
-  const std::size_t parsed =
-      may_have_tail ? std::min(record.find('\0'), record.size()) : record.size();
+  const std::size_t parsed = std::min(record.find('\0'), record.size());
   return {place, static_cast<std::uint32_t>(record.size()),
           static_cast<std::uint32_t>(record.size() - parsed)};
 }
 
 }  // namespace
 
-void HeldRecords::add(std::string_view record, Place place, Hash128 group, bool is_part) {
-  entries_.push_back({group, frame_of(record, place, is_part), 0, {}, record.data()});
+void HeldRecords::add(std::string_view record, Place place, Hash128 group) {
+  entries_.push_back({group, frame_of(record, place), 0, {}, record.data()});
   copy(entries_.back());
 }
 
 void HeldRecords::add(const Block& block, std::string_view record, Place place, Hash128 group) {
   const auto origin = record.size() >= kSmallestReferred ? block.origin_of(record) : std::nullopt;
-  entries_.push_back(
-      {group, frame_of(record, place, block.is_framed), frames_.size, origin, record.data()});
+  entries_.push_back({group, frame_of(record, place), frames_.size, origin, record.data()});
   if (!origin) copy(entries_.back());
 }
 

@@ -16,8 +16,8 @@ namespace emend::host {
 /// Records on their way into a store.
 class HeldRecords {
  public:
-  /// Copies it. What follows a NUL in a `part` is not to be parsed.
-  void add(std::string_view record, Place place, Hash128 group, bool is_part = false);
+  /// Copies it. What follows a NUL in a record is not to be parsed.
+  void add(std::string_view record, Place place, Hash128 group);
   /// A record of the block, which must stay until the store has accepted it.
   void add(const Block& block, std::string_view record, Place place, Hash128 group);
   void clear();

@@ -70,7 +70,7 @@ void Records::parse(const Block& block, std::uint64_t flags, Arena& arena) {
 
   if (block.too_large) problems.push_back({{block.lines_of, newlines}, {}, std::string(kTooLarge)});
   if (block.lines_of != nullptr) split_lines(block, (flags & EMEND_SOURCE_APPENDED) != 0, arena);
-  for (const auto& [offset, size, place, tail_size] : block.records) {
+  for (const auto& [offset, size, place, tail_size, starts_group] : block.records) {
     const std::string_view bytes = block.bytes.bytes().substr(offset, size);
     if (!as_json) {
       records.push_back({nullptr, abi_string(bytes)});

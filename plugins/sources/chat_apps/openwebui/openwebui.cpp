@@ -40,7 +40,7 @@ class OpenWebUi : public Source {
       .summary = "Open WebUI's chat exports, its feedback export, or webui.db.",
       .options = R"({"properties": {
         "trustOriginalContent": {"type": "boolean", "default": false, "description":
-          "Take originalContent for a person's edit. Safe if no filter or action rewrites replies."},
+          "Take originalContent for a person's edit. Safe if no filter or action writes it."},
         )" EMEND_TRUST_THUMBS_DOWN_OPTION "}}"};
 
   explicit OpenWebUi(const Setup& setup)

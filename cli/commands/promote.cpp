@@ -6,11 +6,13 @@
 #include <iostream>
 
 #include "cli/comparison_view.hpp"
+#include "cli/question.hpp"
 #include "cli/report.hpp"
 #include "cli/signals.hpp"
 #include "framework/base/state.hpp"
 #include "framework/base/wording.hpp"
 #include "framework/compare/ledger.hpp"
+#include "framework/forget/lease.hpp"
 #include "framework/pipeline/schema.hpp"
 
 namespace emend::cli {
@@ -32,15 +34,9 @@ std::string confirm(const std::string& question, const Arguments& arguments) {
       throw host::UsageError("--yes needs --by NAME, as the ledger records who decided");
     return by;
   }
-  if (::isatty(STDIN_FILENO) == 0)
-    throw host::UsageError("a person must decide: run this at a terminal, or give --yes --by NAME");
   if (const passwd* user = ::getpwuid(::getuid()); is_blank(by))
     by = user != nullptr ? user->pw_name : "user " + std::to_string(::getuid());
-  std::cerr << question << " It is recorded as the decision of " << by << ". [y/N] ";
-  std::string answer;
-  std::getline(std::cin, answer);
-  if (answer != "y" && answer != "Y" && answer != "yes")
-    throw host::DataError("nothing was changed");
+  require_consent(question + " It is recorded as the decision of " + by + ".", "--yes --by NAME");
   return by;
 }
 
@@ -69,6 +65,8 @@ int promote(const Arguments& arguments) {
   const host::Comparison comparison = host::compare(
       host::Evaluation::find(pipeline, arguments.value("over")),
       host::Evaluation::find(pipeline, arguments.operands.at(1)), arguments.has("common"));
+  host::warn_of_unfinished_forgetting(pipeline.folder);
+  ledger.require_usable(comparison.b.record);
   (arguments.has("json") ? std::cerr : std::cout) << describe(comparison, false) << std::endl;
   if (!comparison.verdict.accepted && !arguments.has("override")) {
     spdlog::error("nothing was promoted; to go against the rule, give --override REASON");
@@ -89,6 +87,8 @@ int promote(const Arguments& arguments) {
 int roll_back(const Arguments& arguments) {
   const host::Pipeline pipeline = load_pipeline(arguments, false);
   host::Ledger ledger(pipeline);
+  host::warn_of_unfinished_forgetting(pipeline.folder);
+  ledger.require_usable(ledger.to_restore());
   const std::string earlier = name_of(ledger.to_restore());
   ledger.roll_back(
       confirm("Replace " + name_of(ledger.active()) + " by " + earlier + "?", arguments),

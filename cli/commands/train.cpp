@@ -76,7 +76,7 @@ void train(const host::Pipeline& pipeline, host::Run& run, const Arguments& argu
 }
 
 void advise(const host::Pipeline& pipeline, const host::Run& run) {
-  if (run.status.state == RunState::kSucceeded) return;
+  if (run.status.state == RunState::kSucceeded || run.status.state == RunState::kRevoked) return;
   const bool is_hosted = run.manifest().at("launcher").is_null();
   if (run.status.state == RunState::kRunning) {
     spdlog::info("To go on: {}\n  to end it: {}", how_to("resume", pipeline, run),
@@ -132,6 +132,8 @@ int run_train(const Arguments& arguments) {
   int status = 0;
   try {
     if (!arguments.has("dry-run")) train(pipeline, run, arguments);
+    if (run.status.state == RunState::kRevoked && !arguments.has("cancel"))
+      throw host::DataError("run " + run.id() + " is revoked: " + run.status.error);
     const bool has_failed =
         run.status.state == RunState::kFailed || run.status.state == RunState::kCanceled;
     if (has_failed && !arguments.has("cancel")) {

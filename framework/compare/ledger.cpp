@@ -58,12 +58,22 @@ json::object Ledger::to_restore() const {
   return replaced.back()->as_object();
 }
 
+void Ledger::require_usable(const json::object& target) const {
+  if (target.at("run").is_null()) return;
+  const Run run = Run::find(*pipeline_, plain_text(target.at("run")));
+  if (run.status.state == RunState::kSucceeded) return;
+  throw DataError("run " + run.id() + " is " + std::string(state_name(run.status.state)) +
+                  ", so its model cannot be made active; promote another target");
+}
+
 void Ledger::promote(const Comparison& comparison, const std::string& override_reason,
                      const std::string& by, const StopFlag& stop) {
   if (!entries_.empty() && plain_text(active().at("eval")) == comparison.b.id())
     throw UsageError("evaluation " + comparison.b.id() + " is the active one already");
   json::object evidence = comparison.to_json();
+  // The ledger is never rewritten, so it takes nothing that a user may have to be erased from.
   evidence.erase("worse");
+  for (auto& grader : evidence.at("graders").as_object()) grader.value().as_object().erase("tags");
   append({{"action", "promote"},
           {"active", describe_target(comparison.b)},
           {"previous", entries_.empty() ? json::value(describe_target(comparison.a)) : active()},
@@ -90,12 +100,7 @@ void Ledger::append(json::object entry, const std::string& by, const StopFlag& s
         "someone else has promoted or rolled back meanwhile; look at `emend runs`, and decide "
         "again");
   json::object active = entry.at("active").as_object();
-  if (const json::value& id = active.at("run"); !id.is_null()) {
-    const Run run = Run::find(*pipeline_, plain_text(id));
-    if (run.status.state != RunState::kSucceeded)
-      throw DataError("run " + run.id() + " is " + std::string(state_name(run.status.state)) +
-                      ", so its model cannot be made active");
-  }
+  require_usable(active);
   json::object line{
       {"version", kStateVersion}, {"by", active["by"] = by}, {"at", active["at"] = time_now()}};
   line.insert(entry.begin(), entry.end());

@@ -20,6 +20,9 @@ class Ledger {
   /// What `roll_back` would restore. Throws `UsageError` if there is nothing.
   [[nodiscard]] boost::json::object to_restore() const;
 
+  /// Throws if the `run` of a target, or of an evaluation's record, is revoked.
+  void require_usable(const boost::json::object& target) const;
+
   /// These throw if the ledger has changed since it was read, or the target's run is revoked.
   /// `override_reason` is empty unless the comparison turned B down.
   void promote(const Comparison& comparison, const std::string& override_reason,

@@ -3,6 +3,7 @@
 #include "framework/base/draft_folder.hpp"
 #include "framework/evals/evaluation.hpp"
 #include "framework/evals/grading.hpp"
+#include "framework/forget/lease.hpp"
 
 namespace emend::host {
 namespace {
@@ -18,11 +19,8 @@ const Message* edit_or_original(const Attempt& attempt, const Call& call) {
   return attempt.index % 2 == 0 ? edit : original;
 }
 
-}  // namespace
-
-Agreement measure_agreement(const Pipeline& pipeline, const std::string& grader_name,
-                            const EvalOptions& options) {
-  const GraderSetup grader = EvaluationSetup(pipeline).graders(grader_name).at(0);
+Agreement grade_both(const Pipeline& pipeline, const GraderSetup& grader,
+                     const EvalOptions& options) {
   const StopFlag stop(options.reading.stop);
   const DraftFolder scratch(pipeline.folder, Evaluation::kKind, stop);
   const std::filesystem::path file = scratch.path() / "cases.jsonl";
@@ -50,6 +48,15 @@ Agreement measure_agreement(const Pipeline& pipeline, const std::string& grader_
     throw DataError(
         "no held-out case has both an edit and an original that this grader applies to");
   return agreement;
+}
+
+}  // namespace
+
+Agreement measure_agreement(const Pipeline& pipeline, const std::string& grader_name,
+                            EvalOptions options) {
+  const GraderSetup grader = EvaluationSetup(pipeline).graders(grader_name).at(0);
+  return with_lease(pipeline.folder, options.reading.stop,
+                    [&] { return grade_both(pipeline, grader, options); });
 }
 
 }  // namespace emend::host

@@ -20,6 +20,6 @@ struct Agreement {
 };
 
 Agreement measure_agreement(const Pipeline& pipeline, const std::string& grader,
-                            const EvalOptions& options);
+                            EvalOptions options);
 
 }  // namespace emend::host

@@ -16,7 +16,7 @@ constexpr std::uint64_t kHopelessBeforeGivingUp = 20;
 std::filesystem::path store_of(const Pipeline& pipeline, const TargetSetup& target) {
   const std::string name =
       ContentHash().add(target.name).add(print_sorted(target.record)).value().spelled();
-  return make_state_folder(pipeline.folder) / "replies" / (name + ".jsonl");
+  return make_state_folder(pipeline.folder) / ReplyStore::kFolder / (name + ".jsonl");
 }
 
 MessageList with_system(MessageList messages, Text system, const Call& call) {
@@ -94,8 +94,7 @@ std::vector<Answer> Asker::ask(std::span<const Question> questions, emend_call& 
       answer.reply = to_json(replies[i]);
       answer.reply["ms"] = took.count();
       if (replies[i].message == nullptr || !is_usable(replies[i])) continue;
-      respondent_->store.add(answer.key, to_string(session_of(*questions[index].example)),
-                             answer.reply);
+      respondent_->store.add(answer.key, origin_of(*questions[index].example), answer.reply);
     }
   }
   return answers;

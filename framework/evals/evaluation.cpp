@@ -13,19 +13,16 @@
 #include "framework/pipeline/schema.hpp"
 
 namespace emend::host {
-namespace {
 
 namespace fs = std::filesystem;
 namespace json = boost::json;
 
-Evaluation load(const fs::path& folder) {
+Evaluation Evaluation::load(const fs::path& folder) {
   Evaluation evaluation{folder, {}};
   evaluation.record = read_stored(
       evaluation.record_file(), {"createdAt", "target", "settings", "accept", "graders", "scores"});
   return evaluation;
 }
-
-}  // namespace
 
 std::vector<Evaluation> Evaluation::list(const Pipeline& pipeline) {
   std::vector<Evaluation> all;
@@ -56,20 +53,30 @@ Evaluation Evaluation::find(const Pipeline& pipeline, const std::string& name) {
                    "\n  `emend runs` lists them" + did_you_mean(name, names));
 }
 
-void for_each_line(const fs::path& file, const std::function<void(json::object&)>& take) {
+void for_each_raw_line(const fs::path& file, const std::function<void(std::string&)>& take) {
   std::ifstream lines(file, std::ios::binary);
   if (!lines) throw_errno(file, "open");
+  for (std::string line; std::getline(lines, line);) take(line);
+  if (lines.bad()) throw_errno(file, "read");
+}
+
+void for_each_line(const fs::path& file,
+                   const std::function<void(json::object&, std::string_view)>& take) {
   json::parse_options options;
   options.max_depth = 2 * kDeepestRecord;
   std::uint64_t number = 0;
-  for (std::string line; std::getline(lines, line);) {
+  for_each_raw_line(file, [&](const std::string& line) {
     ++number;
     boost::system::error_code error;
     json::value value = json::parse(line, error, {}, options);
     if (!value.is_object())
       throw DataError(file.string() + ":" + std::to_string(number) + ": the file is damaged");
-    take(value.get_object());
-  }
+    take(value.get_object(), line);
+  });
+}
+
+void for_each_line(const fs::path& file, const std::function<void(json::object&)>& take) {
+  for_each_line(file, [&take](json::object& line, std::string_view) { take(line); });
 }
 
 }  // namespace emend::host

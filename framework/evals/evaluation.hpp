@@ -14,6 +14,7 @@ namespace emend::host {
 struct Evaluation {
   static constexpr const char* kKind = "evals";
 
+  static Evaluation load(const std::filesystem::path& folder);
   /// Oldest first. Those that cannot be read are warned of.
   static std::vector<Evaluation> list(const Pipeline& pipeline);
   /// By id, or the latest of the target with that name. Throws `UsageError` if there is none.
@@ -29,8 +30,14 @@ struct Evaluation {
   [[nodiscard]] std::filesystem::path results_file() const { return folder / "results.jsonl"; }
 };
 
+/// Gives `take` each line of a stored file, without its newline.
+void for_each_raw_line(const std::filesystem::path& file,
+                       const std::function<void(std::string&)>& take);
 /// Gives `take` each line of one of an evaluation's files.
 void for_each_line(const std::filesystem::path& file,
                    const std::function<void(boost::json::object&)>& take);
+/// The same, with the line's bytes.
+void for_each_line(const std::filesystem::path& file,
+                   const std::function<void(boost::json::object&, std::string_view)>& take);
 
 }  // namespace emend::host

@@ -8,6 +8,7 @@
 #include "framework/evals/grading.hpp"
 #include "framework/evals/totals.hpp"
 #include "framework/export/output_file.hpp"
+#include "framework/forget/lease.hpp"
 #include "framework/json/print.hpp"
 
 namespace emend::host {
@@ -105,13 +106,9 @@ json::object describe_plan(const Evaluation& evaluation, const EvaluationSetup& 
           {"sameInput", json::array(frozen.same_input.begin(), frozen.same_input.end())}};
 }
 
-}  // namespace
-
-Evaluated evaluate(const Pipeline& pipeline, const std::string& target_name,
-                   const EvalOptions& options) {
-  const EvaluationSetup setup(pipeline);
-  const TargetSetup target = setup.target(target_name);
-  const std::vector<GraderSetup> graders = setup.graders();
+Evaluated ask_and_grade(const Pipeline& pipeline, const EvaluationSetup& setup,
+                        const TargetSetup& target, const std::vector<GraderSetup>& graders,
+                        const EvalOptions& options) {
   const StopFlag stop(options.reading.stop);
   DraftFolder draft(pipeline.folder, Evaluation::kKind, stop);
   Evaluation evaluation{draft.path(), {}};
@@ -149,6 +146,16 @@ Evaluated evaluate(const Pipeline& pipeline, const std::string& target_name,
   staging.commit();
   draft.keep();
   return {std::move(evaluation), std::move(frozen.report), totals.first_errors()};
+}
+
+}  // namespace
+
+Evaluated evaluate(const Pipeline& pipeline, const std::string& target_name, EvalOptions options) {
+  const EvaluationSetup setup(pipeline);
+  const TargetSetup target = setup.target(target_name);
+  const std::vector<GraderSetup> graders = setup.graders();
+  return with_lease(pipeline.folder, options.reading.stop,
+                    [&] { return ask_and_grade(pipeline, setup, target, graders, options); });
 }
 
 }  // namespace emend::host

@@ -16,6 +16,6 @@ struct Evaluated {
 
 /// Asks a target the held-out cases, grades its replies, and stores all that. If it is interrupted
 /// there is no evaluation, but the replies so far are kept for the next.
-Evaluated evaluate(const Pipeline& pipeline, const std::string& target, const EvalOptions& options);
+Evaluated evaluate(const Pipeline& pipeline, const std::string& target, EvalOptions options);
 
 }  // namespace emend::host

@@ -127,10 +127,12 @@ std::optional<json::object> ReplyStore::find(const std::string& key) const {
   return std::move(json::parse(text).at("reply").as_object());
 }
 
-void ReplyStore::add(const std::string& key, const std::string& session,
-                     const json::object& reply) {
-  const std::string line = print(json::object{
-      {"version", kStateVersion}, {"key", key}, {"session", session}, {"reply", reply}});
+void ReplyStore::add(const std::string& key, const Origin& origin, const json::object& reply) {
+  const std::string line = print(json::object{{"version", kStateVersion},
+                                              {"key", key},
+                                              {"session", origin.session},
+                                              {"userHash", origin.user_hash},
+                                              {"reply", reply}});
   const std::lock_guard alone(mutex_);
   lines_[key] = {file_.append_line(line), line.size()};
 }

@@ -13,6 +13,7 @@
 
 #include "emend/call.hpp"
 #include "framework/base/file.hpp"
+#include "framework/forget/origin.hpp"
 
 namespace emend::host {
 
@@ -23,6 +24,8 @@ emend_reply to_reply(const boost::json::object& stored, const Call& call);
 /// One target's replies, in a file that is only appended to. Safe from several threads.
 class ReplyStore {
  public:
+  static constexpr const char* kFolder = "replies";
+
   /// With `fresh`, or if a watched file has changed since last time, all so far is forgotten for
   /// good.
   ReplyStore(const std::filesystem::path& file, bool fresh,
@@ -32,8 +35,7 @@ class ReplyStore {
   void note_written_files();
 
   [[nodiscard]] std::optional<boost::json::object> find(const std::string& key) const;
-  /// `session` says whose text it is.
-  void add(const std::string& key, const std::string& session, const boost::json::object& reply);
+  void add(const std::string& key, const Origin& origin, const boost::json::object& reply);
 
  private:
   struct Line {

@@ -23,8 +23,7 @@ File RunController::take_lock() {
 void RunController::start() {
   const File held = take_lock();
   RunStatus& status = run_->status;
-  if (status.state == RunState::kSucceeded) return;
-  if (status.state == RunState::kRevoked) throw DataError("run " + run_->id() + " is revoked");
+  if (status.state == RunState::kSucceeded || status.state == RunState::kRevoked) return;
   const bool is_hosted = job.has_flag(EMEND_TRAINER_HOSTED);
   if (is_hosted && status.submitted && status.state != RunState::kRunning)
     return;  // Its one job has ended.
@@ -111,7 +110,7 @@ void RunController::settle(const JobState& job_state) {
     // A service has its own copy, but a program has been reading these files all along.
     if (!job.has_flag(EMEND_TRAINER_HOSTED)) run_->verify(*stop_);
   } catch (const DataError& error) {
-    std::filesystem::remove_all(run_->folder() / "job");  // So that a resume trains again.
+    std::filesystem::remove_all(run_->job_folder());  // So that a resume trains again.
     std::filesystem::remove_all(run_->checkpoints());
     run_->status.job_may_exist = false;
     return end(RunState::kFailed, error.what());
@@ -145,6 +144,8 @@ void refresh_if_running(const Pipeline& pipeline, Run& run, const StopFlag& stop
 void abandon(Run& run, const StopFlag& stop) {
   const File held = lock(run.lock_file(), stop);
   run.reload_status();
+  if (run.status.state == RunState::kRevoked && std::exchange(run.status.job_may_exist, false))
+    run.save_status();
   if (run.status.state != RunState::kRunning && run.status.state != RunState::kFrozen) return;
   run.status.state = RunState::kCanceled;
   run.status.error = "abandoned; its job, if there is one, was not told";

@@ -37,7 +37,7 @@ class RunController {
 /// Brings a run's status up to date if it can, and otherwise warns.
 void refresh_if_running(const Pipeline& pipeline, Run& run, const StopFlag& stop);
 
-/// Marks a run as canceled without a word to its job.
+/// Marks a run as canceled without a word to its job. Of a revoked one, it gives up the job.
 void abandon(Run& run, const StopFlag& stop);
 
 }  // namespace emend::host

@@ -100,7 +100,7 @@ Job::Job(const Pipeline& pipeline, Run& run, const StopFlag& stop)
                  .instance;
   if (has_flag(EMEND_TRAINER_PROGRAM)) {
     launcher_ = Launcher::make(manifest.at("launcher").as_object(),
-                               {"emend-" + run.id(), run.folder() / "job", run.log()}, stop);
+                               {"emend-" + run.id(), run.job_folder(), run.log()}, stop);
   }
   manifest_ = call_.parser.parse_copy(run.manifest_text(), manifest_arena_);
   if (manifest_ == nullptr)
@@ -156,7 +156,7 @@ void Job::launch(Command command) {
     if (state == EMEND_JOB_RUNNING || state == EMEND_JOB_SUCCEEDED) return;
   }
   fs::create_directories(run_->checkpoints());
-  for (const auto& [name, path] : {std::pair("EMEND_MANIFEST=", run_->folder() / "manifest.json"),
+  for (const auto& [name, path] : {std::pair("EMEND_MANIFEST=", run_->manifest_file()),
                                    {"EMEND_OUTPUT=", run_->output()},
                                    {"EMEND_CHECKPOINTS=", run_->checkpoints()},
                                    {"EMEND_PROGRESS=", run_->progress()}}) {

@@ -11,6 +11,6 @@ struct NewRun {
 };
 
 /// Freezes a run that its trainer accepts. If anything fails, it leaves no trace.
-NewRun make_run(const Pipeline& pipeline, bool will_submit, const RunOptions& options);
+NewRun make_run(const Pipeline& pipeline, bool will_submit, RunOptions options);
 
 }  // namespace emend::host

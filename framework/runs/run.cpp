@@ -18,7 +18,6 @@ namespace json = boost::json;
 
 constexpr std::array<std::string_view, 6> kStateNames{"frozen", "running",  "succeeded",
                                                       "failed", "canceled", "revoked"};
-constexpr const char* kManifest = "manifest.json";
 
 }  // namespace
 
@@ -89,23 +88,23 @@ void Run::create() {
   write_whole(log(), "");
   for (const json::value& file : manifest_.at("files").as_array())
     fs::permissions(folder_ / plain_text(file.at("name")), fs::perms::owner_read);
-  write_whole(folder_ / kManifest, text);
-  fs::permissions(folder_ / kManifest, fs::perms::owner_read);
+  write_whole(manifest_file(), text);
+  fs::permissions(manifest_file(), fs::perms::owner_read);
 }
 
 json::value Run::artifact() const {
   if (status.state != RunState::kSucceeded) return nullptr;
-  json::object stored = read_stored(folder_ / "artifact.json");
+  json::object stored = read_stored(artifact_file());
   stored.erase("version");
   return stored;
 }
 
 void Run::save_artifact(const json::object& artifact) const {
-  write_whole(folder_ / "artifact.json", to_stored(artifact));
+  write_whole(artifact_file(), to_stored(artifact));
 }
 
 void Run::reload_status() {
-  const fs::path path = folder_ / "status.json";
+  const fs::path path = status_file();
   const json::object stored = read_stored(path);
   try {
     status = {static_cast<RunState>(index_of(kStateNames, stored.at("status"))),
@@ -123,7 +122,7 @@ void Run::reload_status() {
 
 void Run::save_status() const {
   write_whole(
-      folder_ / "status.json",
+      status_file(),
       to_stored({{"status", state_name(status.state)},
                  {"error", status.error.empty() ? json::value() : json::value(status.error)},
                  {"updatedAt", time_now()},

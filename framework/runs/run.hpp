@@ -47,6 +47,10 @@ class Run {
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const boost::json::object& manifest() const { return manifest_; }
   const std::string& manifest_text();
+  [[nodiscard]] std::filesystem::path manifest_file() const { return folder_ / kManifest; }
+  [[nodiscard]] std::filesystem::path status_file() const { return folder_ / "status.json"; }
+  [[nodiscard]] std::filesystem::path artifact_file() const { return folder_ / "artifact.json"; }
+  [[nodiscard]] std::filesystem::path job_folder() const { return folder_ / "job"; }
   [[nodiscard]] std::filesystem::path lock_file() const { return folder_ / "lock"; }
   [[nodiscard]] std::filesystem::path log() const { return folder_ / "train.log"; }
   [[nodiscard]] std::filesystem::path progress() const { return folder_ / "progress.jsonl"; }
@@ -66,6 +70,8 @@ class Run {
   void verify(const StopFlag& stop) const;
 
  private:
+  static constexpr const char* kManifest = "manifest.json";
+
   std::filesystem::path folder_;
   boost::json::object manifest_;
   std::string manifest_text_;

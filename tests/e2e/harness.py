@@ -108,6 +108,21 @@ class Emend:
         assert done.returncode == status, done.stderr
         return done
 
+    def at_terminal(self, typed, *arguments):
+        """The exit status of a command whose standard input is a terminal, and what it logged."""
+        keyboard, terminal = os.openpty()
+        with open(keyboard, "wb", 0) as keys, open(terminal, "rb") as stdin:
+            keys.write(typed)
+            done = subprocess.run(
+                [BINARY, *arguments],
+                cwd=self.folder,
+                stdin=stdin,
+                capture_output=True,
+                timeout=120,
+                start_new_session=True,
+            )
+        return done.returncode, done.stderr.decode()
+
     @contextlib.contextmanager
     def background(self, *arguments, env=None):
         """A running command in a process group of its own, as a shell would start it."""

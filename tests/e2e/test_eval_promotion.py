@@ -1,15 +1,12 @@
 """`emend promote` and `rollback`, the ledger, and the chain that `emend runs` shows."""
 
 import json
-import os
-import subprocess
 from datetime import datetime
 
 import pytest
 
 from evaluating import IMPROVE, TURNED_DOWN, edited
-from harness import BAD_DATA, BAD_USAGE, BINARY
-from hosted.training import PATIENCE
+from harness import BAD_DATA, BAD_USAGE
 
 pytest_plugins = ["evaluating"]
 
@@ -39,23 +36,6 @@ def active(lab):
 
 def decided(lab):
     return any((lab.emend.folder / name).exists() for name in [ACTIVE, LEDGER])
-
-
-def at_terminal(lab, typed, *arguments):
-    """The exit status of a command whose standard input is a terminal, and what it printed."""
-    keyboard, terminal = os.openpty()
-    with open(keyboard, "wb", 0) as keys, open(terminal, "rb") as stdin:
-        keys.write(typed)
-        done = subprocess.run(
-            [BINARY, *arguments],
-            cwd=lab.emend.folder,
-            env=lab.env,
-            stdin=stdin,
-            capture_output=True,
-            timeout=PATIENCE,
-            start_new_session=True,
-        )
-    return done.returncode, done.stderr.decode()
 
 
 def test_promoting_names_the_active_target(lab, evals):
@@ -130,7 +110,7 @@ def test_an_incomplete_decision_is_refused_even_if_a_pipe_says_yes(lab, evals, a
 def test_a_person_at_a_terminal_is_asked(lab, evals, typed, agreed):
     arguments = ["promote", "pipeline.json", "b", "--over", "a", "--by", "release-lead"]
 
-    status, stderr = at_terminal(lab, typed, *arguments)
+    status, stderr = lab.emend.at_terminal(typed, *arguments)
 
     assert "y/N" in stderr
     assert (status == 0, decided(lab)) == (agreed, agreed)
@@ -185,10 +165,10 @@ def test_a_rollback_needs_a_person_too(lab, evals):
 
     lab.command("rollback", stdin=b"y\n", status=BAD_USAGE)
     lab.command("rollback", "--yes", status=BAD_USAGE)
-    at_terminal(lab, b"n\n", "rollback", "pipeline.json", "--by", "on-call")
+    lab.emend.at_terminal(b"n\n", "rollback", "pipeline.json", "--by", "on-call")
     assert active(lab)["target"] == "b"
 
-    at_terminal(lab, b"y\n", "rollback", "pipeline.json", "--by", "on-call")
+    lab.emend.at_terminal(b"y\n", "rollback", "pipeline.json", "--by", "on-call")
     assert active(lab)["target"] == "a"
 
 

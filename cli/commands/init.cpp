@@ -30,7 +30,13 @@ constexpr std::string_view kPipeline =
 
   // Corrected replies become training rows, preference pairs and eval cases. Replies rated positive
   // become training rows, and with "positive" eval cases too.
-  "curate": [{{"use": "feedback", "positive": true}}],
+  "curate": [
+    {{"use": "feedback", "positive": true}},
+    // Replaces secrets, e-mail addresses, phone numbers and the like. It cannot find names.
+    {{"use": "redact"}},
+    // Keeps one of each group of equal or nearly equal examples.
+    {{"use": "dedupe"}}
+  ],
 
   // A whole session goes to one side, and new data never moves old. "by": "user" keeps all of a
   // person's sessions together.

@@ -4,6 +4,7 @@ import json
 import random
 
 import pytest
+
 from harness import EVAL, SETS, parse_rows
 from records import (
     UP,

@@ -1,6 +1,7 @@
 #include "policies/redact/rewriter.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 namespace emend::redact {
 namespace {
@@ -20,10 +21,7 @@ auto walk_of(const emend_json* json, Tree tree) {
 }  // namespace
 
 Rewriter::Rewriter(const Rules& rules) : rules_(rules), finder_(rules.built_in_kinds(), &rules) {
-  for (const std::string& name : rules.names()) {
-    first_of_name_.push_back(
-        static_cast<std::uint32_t>(std::ranges::find(rules.names(), name) - rules.names().begin()));
-  }
+  for (const std::string& name : rules.names()) first_of_name_.push_back(kind_named(name));
 }
 
 void Rewriter::start_batch() {
@@ -50,11 +48,7 @@ Rewriter::Piece* Rewriter::search(const void* address, Walk walk, const Call& ca
   const auto note = [&](Text text, const Place& place) {
     for (const sensitive::Finding& found : finder_.find(text, place.label, place.expects_json)) {
       if (*piece == nullptr) *piece = &pieces_.emplace_back();
-      const bool has_kind = found.standing != Standing::kPlaceholder;
-      (*piece)->occurrences.push_back(
-          {&values_[found.value], texts, static_cast<std::uint32_t>(found.begin),
-           static_cast<std::uint32_t>(found.end), has_kind ? first_of_name_[found.kind] : 0,
-           found.standing, found.number_depth});
+      add(found, texts, **piece);
     }
     ++texts;
     return text;
@@ -62,6 +56,27 @@ Rewriter::Piece* Rewriter::search(const void* address, Walk walk, const Call& ca
   TextChanger changer(note, call);
   walk(changer);
   return *piece;
+}
+
+void Rewriter::add(const sensitive::Finding& finding, std::uint32_t text, Piece& piece) {
+  if (finding.standing != Standing::kPlaceholder) {
+    piece.occurrences.push_back(
+        {&values_[finding.value], text, static_cast<std::uint32_t>(finding.begin),
+         static_cast<std::uint32_t>(finding.end), first_of_name_[finding.kind],
+         finding.standing == Standing::kSure, finding.number_depth});
+    return;
+  }
+  const std::string_view written = finding.value;
+  const std::size_t bar = written.rfind('_');
+  Placeholder held{kind_named(written.substr(1, bar - 1))};
+  std::from_chars(&written[bar + 1], &written.back(), held.number);
+  piece.held.push_back(held);
+}
+
+/// The first with that name, or a number that no kind has.
+std::uint32_t Rewriter::kind_named(std::string_view name) const {
+  return static_cast<std::uint32_t>(std::ranges::find(rules_.names(), name) -
+                                    rules_.names().begin());
 }
 
 template <class Walk>
@@ -132,7 +147,8 @@ void Rewriter::search_messages(MessageList messages, const Call& call) {
 
 bool Rewriter::survey(const Example& example, const Call& call) {
   ++example_;
-  holds_placeholders_ = has_sure_values_ = false;
+  has_sure_values_ = false;
+  held_.clear();
   search_messages(example.input.messages, call);
   later_pieces_.clear();
   Example unchanged = example;
@@ -145,6 +161,7 @@ bool Rewriter::survey(const Example& example, const Call& call) {
   }
   if (!has_sure_values_) return false;
 
+  std::ranges::sort(held_);
   last_numbers_.assign(first_of_name_.size(), 0);
   counts_.assign(first_of_name_.size(), 0);
   for (const auto& [position, piece] : context_pieces_) number(*piece, true);
@@ -156,27 +173,23 @@ bool Rewriter::survey(const Example& example, const Call& call) {
 }
 
 void Rewriter::note_sure_values(const Piece& piece) {
+  held_.insert(held_.end(), piece.held.begin(), piece.held.end());
   for (const Occurrence& occurrence : piece.occurrences) {
-    if (occurrence.standing == Standing::kPossible) continue;
-    (occurrence.standing == Standing::kSure ? has_sure_values_ : holds_placeholders_) = true;
-    if (occurrence.value->last_sure_in != example_)
-      *occurrence.value = {example_, {occurrence.kind, 0}};
+    if (!occurrence.is_sure || occurrence.value->last_sure_in == example_) continue;
+    *occurrence.value = {example_, {occurrence.kind, 0}};
+    has_sure_values_ = true;
   }
 }
 
 /// Metadata repeats the tags, so there only a value that is new counts.
 void Rewriter::number(Piece& piece, bool counts_repeats) {
-  const auto is_taken = [this](Placeholder placeholder) {
-    const auto held = holds_placeholders_ ? values_.find(spell(placeholder)) : values_.end();
-    return held != values_.end() && held->second.last_sure_in == example_;
-  };
   for (Occurrence& occurrence : piece.occurrences) {
     Placeholder wanted;
-    if (occurrence.standing != Standing::kPlaceholder &&
-        occurrence.value->last_sure_in == example_) {
+    if (occurrence.value->last_sure_in == example_) {
       Placeholder& given = occurrence.value->placeholder;
       if (counts_repeats || given.number == 0) ++counts_[given.kind];
-      for (bool is_free = given.number > 0; !is_free; is_free = !is_taken(given))
+      for (bool is_free = given.number > 0; !is_free;
+           is_free = !std::ranges::binary_search(held_, given))
         given.number = ++last_numbers_[given.kind];
       wanted = given;
     }

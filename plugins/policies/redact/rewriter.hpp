@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -30,7 +31,7 @@ class Rewriter {
   struct Placeholder {
     std::uint32_t kind = 0;
     std::uint32_t number = 0;  // 0 leaves the text as it is.
-    bool operator==(const Placeholder&) const = default;
+    auto operator<=>(const Placeholder&) const = default;
   };
 
   struct Value {
@@ -44,7 +45,7 @@ class Rewriter {
     std::uint32_t begin;
     std::uint32_t end;
     std::uint32_t kind;
-    sensitive::Standing standing;
+    bool is_sure;
     std::uint8_t number_depth;
     Placeholder placeholder;
   };
@@ -52,6 +53,7 @@ class Rewriter {
   /// A message, a JSON value or a text, in which something was found.
   struct Piece {
     std::vector<Occurrence> occurrences;
+    std::vector<Placeholder> held;    // Those that are in its text already.
     const void* rewritten = nullptr;  // With the placeholders that `occurrences` now have.
   };
 
@@ -62,11 +64,13 @@ class Rewriter {
   template <class Walk>
   const void* rewritten(Piece& piece, Walk walk, const Call& call);
 
+  void add(const sensitive::Finding& finding, std::uint32_t text, Piece& piece);
   void search_messages(MessageList messages, const Call& call);
   void note_sure_values(const Piece& piece);
   void number(Piece& piece, bool counts_repeats);
   MessageList rewrite_messages(MessageList messages, const Call& call);
   Text replace(Text text, std::span<const Occurrence> occurrences, const Call& call) const;
+  [[nodiscard]] std::uint32_t kind_named(std::string_view name) const;
   [[nodiscard]] std::string spell(Placeholder placeholder) const;
 
   const Rules& rules_;
@@ -88,7 +92,7 @@ class Rewriter {
   std::vector<std::uint32_t> last_numbers_;
   std::vector<std::uint64_t> counts_;
   std::vector<const Message*> list_;
-  bool holds_placeholders_ = false;
+  std::vector<Placeholder> held_;
   bool has_sure_values_ = false;
 };
 

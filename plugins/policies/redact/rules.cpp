@@ -104,6 +104,7 @@ void Rules::add_words(Json list, const Setup& setup) {
   const bool is_relative = !name.starts_with('/') && !setup.folder.empty();
   std::ifstream file(is_relative ? std::string(setup.folder) + "/" + name : name);
   std::size_t number = 0;
+  bool has_words = false;
   for (std::string line; std::getline(file, line);) {
     if (++number == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
     Text unused{};
@@ -111,9 +112,11 @@ void Rules::add_words(Json list, const Setup& setup) {
         setup.call.host().escape(setup.call.handle(), abi_string(line), &unused) != EMEND_OK)
       list.refuse(name + ":" + std::to_string(number) + " is not UTF-8");
     words_.add(line, kind);
+    has_words = has_words || !folded(line).empty();
   }
   if (!file.eof())
     list.refuse("cannot read the file " + name + "; to give the words here, put them in a list");
+  if (!has_words) list.refuse("the file " + name + " has no words");
 }
 
 void Rules::allow(Json value) {

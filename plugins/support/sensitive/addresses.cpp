@@ -1,4 +1,5 @@
 // What stands round an "@": an e-mail address, or the password in a URL.
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -8,6 +9,10 @@ namespace emend::sensitive {
 namespace {
 
 constexpr std::size_t kLongestPart = 256;
+
+constexpr bool is_in_authority(char c) {
+  return !is_ascii(c) || (c > ' ' && !is_one_of(c, "/\"<>`"));
+}
 
 /// Other scripts have no spaces, so their letters next to an address are not part of it.
 enum class Script : std::uint8_t { kNone, kLatin, kGreekOrCyrillic };
@@ -88,25 +93,35 @@ bool is_code(const Passage& in, std::size_t begin, std::size_t sign, std::size_t
              " png jpg jpeg gif svg webp js css json html txt service socket timer shape weight ");
 }
 
-bool match_url_password(const Passage& in, std::size_t sign, Findings& found) {
-  const auto is_in_user = [](char c) { return c > ' ' && !is_one_of(c, "/\"<>`"); };
-  const auto is_in_password = [&](char c) { return is_in_user(c) || !is_ascii(c); };
-  const std::size_t user = in.skip_back(sign, is_in_password, kLongestPart);
-  if (!in.has_before(user, "://")) return false;
+/// Where the "user:password" before this "@" starts, or `sign` if it does not follow "://".
+std::size_t start_of_user(const Passage& in, std::size_t sign) {
+  const std::size_t reach = std::min(sign, kLongestPart);
+  const void* slash = memrchr(in.text.data() + sign - reach, '/', reach);
+  if (slash == nullptr) return sign;
+  const auto user = static_cast<std::size_t>(static_cast<const char*>(slash) + 1 - in.text.data());
+  return in.has_before(user, "://") && in.skip(user, is_in_authority, sign - user) == sign ? user
+                                                                                           : sign;
+}
+
+/// Returns the "@" that ends it, or 0 if there is none.
+std::size_t match_url_password(const Passage& in, std::size_t sign, Findings& found) {
+  const std::size_t user = start_of_user(in, sign);
   const std::size_t colon = in.between(user, sign).find(':');
-  if (colon == std::string_view::npos) return false;
+  if (colon == std::string_view::npos) return 0;
   const std::size_t begin = user + colon + 1;
+  // "http://host:80?to=ann@example.com" and "http://host,mailto:ann@example.com" have none.
   const std::size_t after_port = in.skip(begin, is_digit);
-  if (after_port > begin && is_one_of(in[after_port], "?,;)'")) return false;
-  if (in.between(user, begin).find_first_of("?,[") != std::string_view::npos && in[user] != '[')
-    return false;
+  if (after_port > begin && is_one_of(in[after_port], "?,;)'")) return 0;
+  if (in.between(user, begin).find_first_of("?,") != std::string_view::npos) return 0;
   // A password may itself hold an "@", so the last before the host counts.
-  const std::size_t host_end = in.skip(
-      sign, [&](char c) { return is_in_user(c) && !is_one_of(c, ",;'"); }, kLongestPart);
-  const std::size_t end = sign + in.between(sign, host_end).rfind('@');
-  if (const std::string_view password = in.between(begin, end); !is_stand_in(password))
-    found.push_back({begin, end, kPassword, std::string(password)});
-  return true;
+  const auto is_in_host = [](char c) {
+    return is_in_authority(c) && is_ascii(c) && !is_one_of(c, "?,;'");
+  };
+  const std::size_t end =
+      sign + in.between(sign, in.skip(sign, is_in_host, kLongestPart)).rfind('@');
+  const std::string_view password = in.between(begin, end);
+  if (!is_stand_in(password)) found.push_back({begin, end, kPassword, std::string(password)});
+  return end;
 }
 
 }  // namespace
@@ -114,9 +129,8 @@ bool match_url_password(const Passage& in, std::size_t sign, Findings& found) {
 std::size_t match_at_sign(const Passage& passage, std::size_t at, Findings& found) {
   const bool is_coded = passage[at] == '%';
   const std::size_t domain = at + (is_coded ? 3 : 1);
-  if (!is_coded && match_url_password(passage, at, found)) {
-    return found.empty() ? domain : std::max(domain, found.back().end + 1);
-  }
+  if (const std::size_t last = is_coded ? 0 : match_url_password(passage, at, found); last > 0)
+    return last + 1;
   const std::size_t end = end_of_domain(passage, domain);
   if (end == domain) return domain;
   const std::size_t begin = start_of_mailbox(passage, at);

@@ -50,7 +50,8 @@ constexpr std::array kVocabularies{
                "ключ Ключ токен 密钥 令牌"},
     Vocabulary{Topic::kVersion,
                "version versions ver v release released build firmware update updated upgrade "
-               "upgraded upgrading downgrade patch driver kernel rev revision sdk section chapter "
+               "upgraded upgrading downgrade patch driver kernel rev revision sdk section sections "
+               "chapter "
                "clause paragraph oid versione versao",
                "ерси ersión ersão 版本 バージョン"},
     Vocabulary{Topic::kOrder,
@@ -113,16 +114,41 @@ std::string take_last_word(std::string_view& text) {
   return lower_case(passage.between(begin, end));
 }
 
-Cue last_cue_in(std::string_view text) {
+/// "Order number: " introduces what follows, but "order at ", "order 1042, " and "order. " do not.
+bool introduces(std::string_view after) {
+  if (std::ranges::any_of(after, is_digit) || after.starts_with(". ") ||
+      after.find_first_of(",;!?") != std::string_view::npos)
+    return false;
+  for (std::string word; !(word = take_last_word(after)).empty();) {
+    if (is_listed(word, " at on by to me us and or my ")) return false;
+  }
+  return true;
+}
+
+/// A placeholder's name says nothing about what follows it.
+std::size_t end_of_last_placeholder(const Passage& in) {
+  const std::size_t bracket = in.text.rfind(']');
+  if (bracket == std::string_view::npos) return 0;
+  const std::size_t number = in.skip_back(bracket, is_digit);
+  return number < bracket && in[number - 1] == '_' ? bracket + 1 : 0;
+}
+
+Cue last_cue_in(std::string_view whole) {
+  whole.remove_prefix(end_of_last_placeholder({whole}));
+  std::string_view text = whole;
   int distance = 0;
-  for (std::string word = take_last_word(text); !word.empty() && distance <= kMostWordsBetween;) {
+  std::string word = take_last_word(text);
+  while (!word.empty() && distance <= kMostWordsBetween) {
+    const std::string_view after = whole.substr(text.size() + word.size());
     std::string earlier = take_last_word(text);
     const Topic* topic = look_up(earlier + "_" + word);
     if (topic == nullptr) topic = look_up(word);
-    if (topic != nullptr && *topic != Topic::kNone) return {*topic, distance};
-    if (topic == nullptr && !std::ranges::all_of(word, is_ascii)) {
-      const Cue cue = last_stem_in(word);
-      if (cue.topic != Topic::kNone) return {cue.topic, distance + cue.distance};
+    Cue cue{topic != nullptr ? *topic : Topic::kNone};
+    if (topic == nullptr && !std::ranges::all_of(word, is_ascii)) cue = last_stem_in(word);
+    if (cue.topic != Topic::kNone) {
+      // These keep a value in the data, so they must be sure.
+      const bool is_veto = cue.topic == Topic::kOrder || cue.topic == Topic::kId;
+      return {cue.topic, distance + cue.distance + (is_veto && !introduces(after) ? 1 : 0)};
     }
     if (topic == nullptr) ++distance;
     word = std::move(earlier);
@@ -137,6 +163,13 @@ Cue cue_before(const Passage& passage, std::size_t at) {
   if (near.topic != Topic::kNone || near.distance > 0 || at > kReach) return near;
   const std::string_view label = passage.label;
   return last_cue_in(label.substr(label.size() - std::min(label.size(), kReach)));
+}
+
+Cue cue_after(const Passage& passage, std::size_t end) {
+  constexpr std::string_view kLink = " is my ";
+  if (!passage.has_at(end, kLink)) return {};
+  const std::size_t word_end = passage.skip(end + kLink.size(), is_letter, kReach);
+  return last_cue_in(passage.between(end, word_end));
 }
 
 }  // namespace emend::sensitive

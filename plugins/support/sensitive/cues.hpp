@@ -28,5 +28,7 @@ struct Cue {
 };
 
 Cue cue_before(const Passage& passage, std::size_t at);
+/// As in "4155550132 is my number".
+Cue cue_after(const Passage& passage, std::size_t end);
 
 }  // namespace emend::sensitive

@@ -81,9 +81,9 @@ class DigitGroups {
     return !is_alnum(next) && (next != '.' || !is_digit(passage[end + 1]));
   }
 
-  /// Another number comes just before or after, as in a row of a table.
-  [[nodiscard]] bool has_neighbour(std::size_t count) const {
-    return count < size || (passage[begin - 1] == ' ' && is_digit(passage[begin - 2]));
+  /// The size, up to 9, of the number that comes one space before.
+  [[nodiscard]] std::size_t size_before() const {
+    return passage[begin - 1] == ' ' ? begin - 1 - passage.skip_back(begin - 1, is_digit, 9) : 0;
   }
 
   [[nodiscard]] Cue cue() const {
@@ -101,7 +101,11 @@ class DigitGroups {
   static constexpr std::size_t kMostDigits = 32;
 
   std::size_t skip_separator(std::size_t at, char& separator) const {
-    separator = passage.has_at(at, " - ") ? '-' : passage.has_at(at, " / ") ? '/' : ' ';
+    // A spaced slash follows an area code, as in "030 / 1234567". Elsewhere it divides.
+    const bool may_have_slash = has_plus || groups_[0].digits[0] == '0';
+    separator = passage.has_at(at, " - ")                     ? '-'
+                : may_have_slash && passage.has_at(at, " / ") ? '/'
+                                                              : ' ';
     if (separator != ' ') return at + 3;
     if (!is_one_of(passage[at], " -./")) return at;
     separator = passage[at];

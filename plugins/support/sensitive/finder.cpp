@@ -32,7 +32,7 @@ std::size_t end_of_scalar(const Passage& json, std::size_t at) {
 }
 
 std::size_t match_placeholder(const Passage& in, std::size_t at, Findings& found) {
-  const auto is_in_name = [](char c) { return is_upper(c) || is_digit(c) || c == '_'; };
+  const auto is_in_name = [](char c) { return is_capital_or_digit(c) || c == '_'; };
   const std::size_t name = in.skip_back(at, is_in_name, 64);
   const std::size_t end = in.skip(at + 1, is_digit);
   if (in[name - 1] == '[' && is_upper(in[name]) && in[end] == ']') {
@@ -108,8 +108,10 @@ bool Finder::search_json(std::string_view json, std::string_view label, std::siz
       continue;
     }
     const std::size_t end = end_of_scalar(in, at);
-    if (end == at || follows_value ||
-        (parents.empty() && in.skip(end, is_json_space) < json.size())) {
+    const auto is_whole = [&] {
+      return in.skip_back(at, is_json_space) == 0 && in.skip(end, is_json_space) == json.size();
+    };
+    if (end == at || follows_value || (parents.empty() && !is_whole())) {
       found_.resize(first);
       return false;
     }

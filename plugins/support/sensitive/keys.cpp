@@ -1,6 +1,5 @@
-// API keys, JWTs and private keys.
+// API keys and JWTs.
 #include <array>
-#include <bitset>
 #include <string>
 #include <string_view>
 
@@ -11,10 +10,8 @@
 namespace emend::sensitive {
 namespace {
 
-constexpr bool is_base64(char c) { return is_alnum(c) || c == '+' || c == '/' || c == '='; }
 constexpr bool is_base64url(char c) { return is_alnum(c) || c == '-' || c == '_'; }
 constexpr bool is_dotted(char c) { return is_base64url(c) || c == '.'; }
-constexpr bool is_capital_or_digit(char c) { return is_upper(c) || is_digit(c); }
 constexpr bool is_name(char c) { return is_alnum(c) || c == '_'; }
 constexpr bool is_path(char c) { return is_alnum(c) || c == '/'; }
 
@@ -49,25 +46,46 @@ constexpr std::array<KeyShape, 52> kKeyShapes{{
     {"lin_api_", 40, is_alnum}, {"ntn_", 40, is_alnum}, {"ATATT3", 60, is_base64url}}};  // Linear, Notion, Atlassian
 // clang-format on
 
+/// A JWT's header is JSON in base64: compact, indented or spaced.
+constexpr std::array<std::string_view, 3> kJwtStarts{"eyJ", "ewo", "eyA"};
+
+constexpr std::size_t hash_of_start(char first, char second) {
+  return static_cast<std::size_t>((first & 0x3F) << 6 | (second & 0x3F));
+}
+
+/// By the hash of two bytes: whether any key starts so.
+constexpr auto kMayStartKey = [] {
+  std::array<bool, 1U << 12> table{};
+  for (const KeyShape& shape : kKeyShapes)
+    table[hash_of_start(shape.prefix[0], shape.prefix[1])] = true;
+  for (const std::string_view start : kJwtStarts) table[hash_of_start(start[0], start[1])] = true;
+  return table;
+}();
+
 /// Enough of a word to judge it by.
 constexpr std::size_t kSample = 96;
 
+/// Changes between digits, capitals and small letters, but for those that start a word.
+std::size_t count_changes(std::string_view word) {
+  const Passage in{word};
+  std::size_t changes = 0;
+  for (std::size_t i = 1; i < word.size(); ++i) {
+    if (!is_alnum(in[i - 1]) || !is_alnum(in[i])) continue;
+    if (is_upper(in[i - 1]) && is_lower(in[i]) && is_lower(in[i + 1])) continue;
+    if (is_digit(in[i - 1]) != is_digit(in[i]) || is_upper(in[i - 1]) != is_upper(in[i])) ++changes;
+  }
+  return changes;
+}
+
 /// Unlike "your-api-key-goes-here", "XXXXXXXXXXXXXXXX" or "learn-pipeline-tutorial-2".
 bool looks_random(std::string_view body) {
-  std::bitset<128> seen;
   std::size_t run = 0;
   std::size_t longest_run = 0;
-  std::size_t changes = 0;
-  const auto class_of = [](char c) { return is_digit(c) ? 0 : is_upper(c) ? 1 : 2; };
-  for (std::size_t i = 0; i < body.size(); ++i) {
-    seen.set(static_cast<std::size_t>(body[i]));
-    run = is_alnum(body[i]) ? run + 1 : 0;
-    longest_run = std::max(longest_run, run);
-    if (run > 1 && class_of(body[i]) != class_of(body[i - 1])) ++changes;
-  }
+  for (const char c : body) longest_run = std::max(longest_run, run = is_alnum(c) ? run + 1 : 0);
   const std::string lower = lower_case(body);
-  const bool is_filler = lower.find("xxxxxx") != std::string::npos || lower.starts_with("your");
-  return !is_filler && seen.count() >= 5 && (longest_run >= 16 || changes >= 6);
+  if (lower.find("xxxxxx") != std::string::npos || lower.starts_with("your")) return false;
+  const bool has_both_cases = lower != body && std::ranges::any_of(body, is_lower);
+  return longest_run >= 16 || count_changes(body) >= (has_both_cases ? 2 : 5);
 }
 
 /// These return the end, or 0.
@@ -85,9 +103,8 @@ std::size_t match_prefixed(const Passage& in, std::size_t at, Findings& found) {
   return 0;
 }
 
-/// Its header is JSON in base64, and so starts with "eyJ" or, when indented, "ewo" or "eyA".
 std::size_t match_jwt(const Passage& in, std::size_t at, Findings& found) {
-  if (!in.has_at(at, "eyJ") && !in.has_at(at, "ewo") && !in.has_at(at, "eyA")) return 0;
+  if (std::ranges::find(kJwtStarts, in.text.substr(at, 3)) == kJwtStarts.end()) return 0;
   const std::size_t header_end = in.skip(at, is_base64url);
   std::size_t end = header_end;
   std::size_t parts = 1;
@@ -107,27 +124,16 @@ std::size_t match_jwt(const Passage& in, std::size_t at, Findings& found) {
 /// A key without a prefix is told from a hash only by the words before it.
 void match_announced(const Passage& in, std::size_t begin, std::size_t end, Findings& found) {
   end = in.skip_back(end, [](char c) { return c == '.'; });
-  if (end < begin + 20 || end > begin + 512 || in[end] == '(' || in.has_at(begin, "//")) return;
+  if (end < begin + 20 || end > begin + 512 || in[end] == '(') return;
   const std::string_view word = in.between(begin, end);
-  const auto has = [word](auto test) { return std::ranges::any_of(word, test); };
-  std::size_t changes = 0;
-  for (std::size_t i = 1; i < word.size(); ++i) {
-    const bool is_new_word =
-        is_upper(word[i - 1]) && is_lower(word[i]) && is_lower(in[begin + i + 1]);
-    if (is_alnum(word[i - 1]) && is_alnum(word[i]) && !is_new_word &&
-        (is_digit(word[i - 1]) != is_digit(word[i]) ||
-         is_upper(word[i - 1]) != is_upper(word[i]))) {
-      ++changes;
-    }
-  }
-  if (changes * (has(is_digit) ? 6 : 3) < word.size() || word.starts_with("0x") ||
-      !looks_random(word))
-    return;
-  const bool is_named = cue_before(in, begin).names(Topic::kSecret);
-  found.push_back({begin,
-                   in.skip(
-                       end, [](char c) { return c == '='; }, 2),
-                   kApiKey, std::string(word), sure_if(is_named)});
+  if (word.starts_with("//") || word.starts_with("0x")) return;
+  const bool is_like_name =
+      word.find('.') != std::string_view::npos || std::ranges::none_of(word, is_digit);
+  if (count_changes(word) * (is_like_name ? 3 : 6) < word.size() || !looks_random(word)) return;
+  end = in.skip(
+      end, [](char c) { return c == '='; }, 2);
+  found.push_back({begin, end, kApiKey, std::string(in.between(begin, end)),
+                   sure_if(cue_before(in, begin).names(Topic::kSecret))});
 }
 
 }  // namespace
@@ -144,50 +150,15 @@ std::size_t match_long_word(const Passage& passage, std::size_t at, Findings& fo
   std::size_t next = begin;
   while (next < end) {
     std::size_t matched = 0;
-    if (passage.starts_word(next)) matched = match_jwt(passage, next, found);
-    if (matched == 0 && passage.starts_word(next)) matched = match_prefixed(passage, next, found);
+    if (kMayStartKey[hash_of_start(passage[next], passage[next + 1])] &&
+        passage.starts_word(next)) {
+      matched = match_jwt(passage, next, found);
+      if (matched == 0) matched = match_prefixed(passage, next, found);
+    }
     next = std::max(next + 1, matched);
   }
   if (found.size() == known) match_announced(passage, begin, end, found);
   return next;
-}
-
-std::size_t match_private_key(const Passage& passage, std::size_t at, Findings& found) {
-  const auto is_dash = [](char c) { return c == '-'; };
-  const auto is_title = [](char c) { return is_capital_or_digit(c) || c == ' '; };
-  const std::size_t title_end = passage.skip(at + 1, is_title, 48);
-  if (!passage.has_at(at, "-BEGIN ") || passage[title_end] != '-' ||
-      passage.between(at, title_end).find("PRIVATE KEY") == std::string_view::npos) {
-    return at + 1;
-  }
-  const std::size_t body = passage.skip(title_end, is_dash, 5);
-  const std::size_t dashes = std::min(passage.text.find("---", body), passage.text.size());
-  const std::size_t footer = passage.skip(dashes, is_dash, 5);
-  const bool is_whole = passage.has_at(footer, "END ");
-
-  // Code and prose mention the first and last lines too, but without base64 between them.
-  constexpr std::size_t kLongestPreamble = 200;
-  std::string key;
-  std::size_t end = body;
-  for (std::size_t next = body; next < dashes;) {
-    const std::size_t line_end = passage.skip(next, is_base64);
-    const std::string_view line = passage.between(next, line_end);
-    const bool is_last_line = !key.empty() && !line.empty() && next <= end + 2 &&
-                              passage[next - 1] == '\n' && passage[line_end] != ' ';
-    const bool is_all =
-        is_whole && line.size() >= 4 && next <= body + 2 && passage[next - 1] == '\n';
-    if (line.size() >= 20 || is_last_line || is_all) {
-      key += line;
-      end = line_end;
-    }
-    next = line_end + 1;
-    if (next > end + (key.empty() || is_whole ? kLongestPreamble : 16)) break;
-  }
-  if (key.empty()) return body;
-  if (is_whole && dashes <= end + kLongestPreamble)
-    end = passage.skip(passage.skip(footer, is_title, 48), is_dash, 5);
-  found.push_back({passage.skip_back(at, is_dash, 4), end, kPrivateKey, std::move(key)});
-  return end;
 }
 
 }  // namespace emend::sensitive

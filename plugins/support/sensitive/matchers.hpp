@@ -12,6 +12,9 @@ namespace emend::sensitive {
 /// Cards, IBANs, social security numbers, IP addresses and phone numbers, from any of their digits.
 std::size_t match_number(const Passage& passage, std::size_t at, Findings& found);
 
+/// For `match_number`, from the start of a run of digits. True if it has added one.
+bool match_ip(const Passage& passage, std::size_t at, Findings& found);
+
 /// An e-mail address, or a URL's password, from its "@" or "%40".
 std::size_t match_at_sign(const Passage& passage, std::size_t at, Findings& found);
 

@@ -1,6 +1,3 @@
-#include <arpa/inet.h>
-
-#include <array>
 #include <string>
 #include <string_view>
 
@@ -35,10 +32,11 @@ bool match_iban(const Passage& in, std::size_t at, Findings& found) {
   if (entry == std::string_view::npos) return false;
   const auto size = static_cast<std::size_t>((kIbanLengths[entry + 2] - '0') * 10 +
                                              kIbanLengths[entry + 3] - '0');
+  const bool is_dashed = is_one_of(in[at + 2], "-.") && in[begin - 1] != '-';  // Unlike a UUID.
   std::string iban;
   std::size_t end = begin;
   for (; iban.size() < size; ++end) {
-    if (is_one_of(in[end], " -.")) ++end;
+    if (is_one_of(in[end], is_dashed ? " -." : " ")) ++end;
     if (!is_alnum(in[end])) return false;
     iban += to_lower(in[end]);
   }
@@ -59,6 +57,9 @@ bool passes_luhn(std::string_view digits) {
 /// Some card network issues numbers that start so and are that long.
 bool is_issued(std::string_view digits) {
   const std::size_t size = digits.size();
+  if (size == 15 && (digits.starts_with("1800") || digits.starts_with("2131"))) return true;
+  if (size < 16 && is_listed(digits.substr(0, 4), " 5018 5020 5038 5893 6304 6759 6761 6762 6763 "))
+    return true;
   switch (digits[0]) {
     case '2': return size == 16 && digits[1] >= '2' && digits[1] <= '7';
     case '3': return size >= 14 && (size <= 16 || digits[1] == '5');
@@ -69,14 +70,24 @@ bool is_issued(std::string_view digits) {
   }
 }
 
-/// In a long row of four-digit numbers, one stretch in ten passes the checksum.
-bool is_in_row_of_fours(const DigitGroups& groups, bool follows_finding) {
+/// In a table or a hex dump, one stretch in ten passes the checksum.
+bool is_in_row_of_fours(const DigitGroups& groups) {
   const Passage& in = groups.passage;
-  const auto follows_four = [&in](std::size_t at) {
-    return in[at - 1] == ' ' && in.skip_back(at - 1, is_digit, 5) + 5 == at;
+  const auto is_four = [&in](std::size_t at) {
+    return !is_alnum(in[at - 1]) && in.skip(at, is_hex, 5) == at + 4 && at < in.text.size();
   };
-  return (groups.starts_like("44", 4) && !groups.starts_like("4444", 4)) ||
-         (!follows_finding && follows_four(groups.begin) && follows_four(groups.begin - 5));
+  const std::size_t end = groups[3].end;
+  int neighbours = 0;
+  for (std::size_t step = 0; step <= 5 && in[end + step] == ' ' && is_four(end + step + 1);
+       step += 5)
+    ++neighbours;
+  for (std::size_t step = 0;
+       step <= 5 && in[groups.begin - step - 1] == ' ' && is_four(groups.begin - step - 5);
+       step += 5)
+    ++neighbours;
+  const bool is_before_card =
+      groups.starts_like("4444", 4) && passes_luhn(groups.digits(8).substr(16));
+  return neighbours >= 2 && !is_before_card;
 }
 
 std::size_t count_card_groups(const DigitGroups& groups, bool follows_finding) {
@@ -89,8 +100,10 @@ std::size_t count_card_groups(const DigitGroups& groups, bool follows_finding) {
     const Cue cue = groups.cue();
     if (cue.topic == Topic::kCard) return is_issued(digits) || cue.distance == 0;
     if (cue.names(Topic::kOrder) || (count == 1 && cue.names(Topic::kId))) return false;
-    return is_issued(digits) && (count < 4 || !is_in_row_of_fours(groups, follows_finding));
+    return is_issued(digits) && (count < 4 || follows_finding || !is_in_row_of_fours(groups));
   };
+  // After another network's sixteen digits, three more are its security code.
+  if (groups[0].digits.starts_with("62") && groups.starts_like("44443") && is_card(5)) return 5;
   for (const std::string_view shape :
        {"4444", "44443", "465", "464", "4443", "4442", "4441", "445", "4333", "444", "88"}) {
     if (groups.starts_like(shape) && is_card(shape.size())) return shape.size();
@@ -106,7 +119,8 @@ std::size_t count_ssn_groups(const DigitGroups& groups) {
   if (count == 1 || cue.names(Topic::kOrder) || cue.names(Topic::kPhone)) return 0;
   const bool is_given_out = groups[0].digits != "000" && groups[0].digits != "666" &&
                             groups[1].digits != "00" && groups[2].digits != "0000";
-  const bool is_spaced = groups.is_joined_by(' ', 3) && !groups.has_neighbour(3);
+  const bool is_spaced =
+      groups.is_joined_by(' ', 3) && !groups.starts_like("4", 3) && groups.size_before() != 3;
   return is_given_out && (groups.is_joined_by('-', 3) || is_spaced) ? 3 : 0;
 }
 
@@ -115,8 +129,10 @@ bool can_start_number(const DigitGroups& groups) {
   const Passage& in = groups.passage;
   const std::size_t at = groups.begin;
   const char before = in[at - 1];
-  if (!in.starts_word(at)) return is_letter(before) && (groups.has_plus || in[at] == '(');
-  if (groups.has_plus) return true;
+  if (!in.starts_word(at))
+    return is_letter(before) && ((in[at] == '(' && groups.starts_like("3")) ||
+                                 (groups.has_plus && groups.cue().names(Topic::kPhone)));
+  if (groups.has_plus) return before != '+';
   if (before == '$' || in.has_before(at, "€") || in.has_before(at, "£")) return false;
   if (is_one_of(before, ".-") && is_digit(in[at - 2])) return false;
   if (before == '#' || (is_one_of(before, "-_") && is_letter(in[at - 2]))) {
@@ -149,69 +165,6 @@ bool match_groups(const Passage& in, std::size_t at, Findings& found) {
   return false;
 }
 
-bool match_ipv4(const Passage& in, std::size_t begin, Findings& found) {
-  std::size_t end = begin;
-  for (int part = 0; part < 4; ++part) {
-    if (part > 0 && in[end++] != '.') return false;
-    const std::size_t first = end;
-    end = in.skip(first, is_digit, 4);
-    if (end == first || end - first > 3) return false;
-    const std::string_view digits = in.between(first, end);
-    if ((digits.size() == 3 && digits > "255") || (digits.size() > 1 && digits[0] == '0'))
-      return false;
-  }
-  if (!in.starts_word(begin) || (in[begin - 1] == '.' && is_digit(in[begin - 2]))) return false;
-  if (is_alnum(in[end]) || (in[end] == '.' && is_digit(in[end + 1]))) return false;
-  const std::string_view address = in.between(begin, end);
-  // These are the same on every machine, and code needs them.
-  if (address == "127.0.0.1" || address.starts_with("0.") || address.starts_with("255.255.") ||
-      address == "255.0.0.0")
-    return true;
-  const Cue cue = cue_before(in, begin);
-  const bool follows_name = is_one_of(in[begin - 1], "-/") && is_letter(in[begin - 2]);
-  const bool is_pinned = in[begin - 1] == '=' && is_one_of(in[begin - 2], "=<>~");
-  const bool is_like_version = address.size() == 7 || follows_name || is_pinned;
-  const bool is_version =
-      cue.topic == Topic::kVersion && cue.distance <= (address.size() <= 10 ? 2 : 0);
-  found.push_back({begin, end, kIp, std::string(address),
-                   sure_if(cue.topic == Topic::kHost || (!is_like_version && !is_version))});
-  return true;
-}
-
-bool match_ipv6(const Passage& in, std::size_t at, Findings& found) {
-  const auto is_part = [](char c) { return is_hex(c) || c == ':'; };
-  std::size_t begin = in.skip_back(at, is_part, INET6_ADDRSTRLEN);
-  std::size_t end = in.skip(at, is_part, INET6_ADDRSTRLEN);
-  if (std::ranges::count(in.between(begin, end), ':') < 2) return false;
-  // A label such as "IPv6:" or "source:" can end in what looks like a group.
-  if (is_alnum(in[begin - 1]))
-    begin = in.skip(begin, is_hex) + 1;
-  else if (in[begin] == ':' && in[begin + 1] != ':')
-    ++begin;
-  if (begin > at) return false;
-  if (in[end] == '.' && is_digit(in[end + 1]) &&
-      in.between(begin, end).find("ffff:") != std::string_view::npos) {
-    end = in.skip(
-        end, [](char c) { return is_digit(c) || c == '.'; }, 12);
-    if (in[end - 1] == '.') --end;
-  }
-  if (is_alnum(in[end])) return false;
-  if (in[end - 1] == ':' && in[end - 2] != ':') --end;
-  const std::string written(in.between(begin, end));
-  std::array<char, sizeof(in6_addr)> address{};
-  if (inet_pton(AF_INET6, written.c_str(), address.data()) != 1) return false;
-  // Slices in Python and names in C++ have "::" too, and hardware addresses have short groups.
-  const auto colons = std::ranges::count(written, ':');
-  const bool starts_like_one = written.find(':') == 4 && is_one_of(written[0], "23fF") &&
-                               (colons > 2 || in[begin - 1] != '[' || !is_alnum(in[begin - 2]));
-  const bool is_long = colons >= 4 && (colons < 7 || written.size() != 23);
-  if (!starts_like_one && !is_long && !written.starts_with("::ffff:")) return false;
-  std::array<char, INET6_ADDRSTRLEN> usual{};
-  found.push_back(
-      {begin, end, kIp, inet_ntop(AF_INET6, address.data(), usual.data(), usual.size())});
-  return true;
-}
-
 }  // namespace
 
 std::size_t match_number(const Passage& passage, std::size_t at, Findings& found) {
@@ -220,10 +173,9 @@ std::size_t match_number(const Passage& passage, std::size_t at, Findings& found
   if (passage[at - 1] == '%' && is_hex(passage[at + 1])) at += 2;
   if (passage[at] == '+') ++at;
   if (!is_digit(passage[at])) return at;
-  const std::size_t known = found.size();
-  const bool has_matched = match_iban(passage, at, found) || match_ipv6(passage, at, found) ||
-                           match_ipv4(passage, at, found) || match_groups(passage, at, found);
-  return has_matched && found.size() > known ? found.back().end : passage.skip(at, is_digit);
+  const bool has_matched = match_iban(passage, at, found) || match_ip(passage, at, found) ||
+                           match_groups(passage, at, found);
+  return has_matched ? found.back().end : passage.skip(at, is_alnum);
 }
 
 }  // namespace emend::sensitive

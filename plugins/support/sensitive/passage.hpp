@@ -16,6 +16,8 @@ constexpr bool is_alnum(char c) { return is_letter(c) || is_digit(c); }
 constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 constexpr char to_lower(char c) { return is_upper(c) ? static_cast<char>(c + 'a' - 'A') : c; }
 constexpr bool is_hex(char c) { return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'f'); }
+constexpr bool is_base64(char c) { return is_alnum(c) || c == '+' || c == '/' || c == '='; }
+constexpr bool is_capital_or_digit(char c) { return is_upper(c) || is_digit(c); }
 constexpr bool is_one_of(char c, std::string_view set) {
   return std::ranges::find(set, c) != set.end();
 }

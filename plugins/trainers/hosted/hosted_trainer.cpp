@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "trainers/hosted/row_checks.hpp"
+#include "trainers/hosted/secret_scan.hpp"
 
 namespace emend::hosted {
 namespace {
@@ -50,6 +51,14 @@ std::string describe_upload(const Job& job, const std::string& side,
                             const std::string& destination) {
   return side + ".jsonl (" + whole(rows_of(job, side)) + " rows, " +
          spell_size(size_of(job, side)) + ") to " + destination;
+}
+
+std::vector<std::string> sides_to_upload(const Job& job, const json::object& state) {
+  std::vector<std::string> sides;
+  for (const std::string side : kSides) {
+    if (rows_of(job, side) > 0 && !state.contains(side + "File")) sides.push_back(side);
+  }
+  return sides;
 }
 
 std::size_t count_rows_over(const Job& job, double bytes) {
@@ -107,6 +116,7 @@ void HostedTrainer::validate(const Job& job) const {
         "without the format's weights, the service would learn the rejected replies in each "
         "history");
   }
+  refuse_secrets(job, sides_to_upload(job, {}), options_["allowSecrets"]);
   if (rows_of(job, "train") < rules_.fewest_rows) {
     throw std::runtime_error("the service needs at least " + whole(rules_.fewest_rows) +
                              " train rows, and there are " + whole(rows_of(job, "train")));
@@ -146,9 +156,11 @@ void HostedTrainer::submit(const Job& job) {
   service_.require_key();
   json::value state = state_of(job);
   if (recover(job, state)) return;
+  const std::vector<std::string> sides = sides_to_upload(job, state.as_object());
+  // A resumed run is not validated again, and "allowSecrets" may have changed since.
+  refuse_secrets(job, sides, options_["allowSecrets"]);
   inspect(job);
-  for (const std::string side : kSides) {
-    if (rows_of(job, side) == 0 || state.as_object().contains(side + "File")) continue;
+  for (const std::string& side : sides) {
     job.say("Uploading " + describe_upload(job, side, service_.base_url()) + ".");
     const std::string id = upload(job, side);
     state.as_object()[side + "File"] = id;

@@ -16,6 +16,9 @@
   R"("Seeds the training."},)"                                                                    \
   R"("body": {"type": "object", "default": {}, "description": )"                                  \
   R"("Merged into the request that creates the job. A null removes a key."},)"                    \
+  R"("allowSecrets": {"type": "array", "items": {"type": "string"}, "default": [], )"             \
+  R"("operational": true, )"                                                                      \
+  R"("description": "Values that look like secrets but are none, and may be uploaded."},)"        \
   R"("settleSeconds": {"type": "number", "minimum": 0, "maximum": 86400, "default": 15, )"        \
   R"("operational": true, )"                                                                      \
   R"("description": "How long to look for a job whose creation had no clear answer."},)" EMEND_SERVICE_OPTIONS

@@ -1,4 +1,5 @@
-// Passwords that are called so: in a URL's query, a connection string, a setting or a sentence.
+// Secrets that say what they are: private keys, and passwords that are called so in a URL's query,
+// a connection string, a setting or a sentence.
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,28 @@ bool looks_chosen(std::string_view password) {
          std::ranges::all_of(password, is_ascii) &&
          password.find_first_of("([{ ") == std::string_view::npos &&
          lower_case(password).find("passw") == std::string::npos;
+}
+
+/// Room for a key's headers, or for the quotes and signs with which code joins its lines.
+constexpr std::size_t kLongestGap = 200;
+
+/// Code and prose mention a key's first and last lines too, but without base64 between them.
+/// Returns the end of the base64.
+std::size_t read_key_lines(const Passage& in, std::size_t begin, std::size_t limit, bool is_whole,
+                           std::string& key) {
+  std::size_t end = begin;
+  for (std::size_t next = begin;
+       next < limit && next <= end + (key.empty() || is_whole ? kLongestGap : 16);) {
+    const std::size_t line_end = in.skip(next, is_base64);
+    const bool is_next_line = line_end > next && next <= end + 2 && in[next - 1] == '\n' &&
+                              !is_one_of(in[line_end], " -:");
+    if (line_end - next >= 20 || (is_next_line && (is_whole || !key.empty()))) {
+      key += in.between(next, line_end);
+      end = line_end;
+    }
+    next = line_end + 1;
+  }
+  return end;
 }
 
 }  // namespace
@@ -74,6 +97,27 @@ void match_labelled_password(const Passage& passage, Findings& found) {
   const std::string_view password = passage.text;
   if (names_password(passage.label) && !is_stand_in(password) && looks_chosen(password))
     found.push_back({0, password.size(), kPassword, std::string(password)});
+}
+
+std::size_t match_private_key(const Passage& passage, std::size_t at, Findings& found) {
+  const auto is_dash = [](char c) { return c == '-'; };
+  const auto is_title = [](char c) { return is_capital_or_digit(c) || c == ' '; };
+  const std::size_t title_end = passage.skip(at + 1, is_title, 48);
+  if (!passage.has_at(at, "-BEGIN ") || passage[title_end] != '-' ||
+      passage.between(at, title_end).find("PRIVATE KEY") == std::string_view::npos) {
+    return at + 1;
+  }
+  const std::size_t body = passage.skip(title_end, is_dash, 5);
+  const std::size_t limit = std::min(passage.text.find("-BEGIN ", body), passage.text.size());
+  const std::size_t footer = passage.between(0, limit).find("-END ", body);
+  const bool is_whole = footer != std::string_view::npos;
+  std::string key;
+  std::size_t end = read_key_lines(passage, body, is_whole ? footer : limit, is_whole, key);
+  if (key.empty()) return body;
+  if (is_whole && footer <= end + kLongestGap)
+    end = passage.skip(passage.skip(footer + 1, is_title, 48), is_dash, 5);
+  found.push_back({passage.skip_back(at, is_dash, 4), end, kPrivateKey, std::move(key)});
+  return end;
 }
 
 }  // namespace emend::sensitive

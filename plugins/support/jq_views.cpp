@@ -73,7 +73,7 @@ JqValue JqViews::context(MessageList list, const Call& call) {
   const auto [kept, first_new] = std::ranges::mismatch(last_messages_, list);
   last_messages_.erase(kept, last_messages_.end());
   last_context_.truncate(last_messages_.size());
-  for (const Message* added : std::ranges::subrange(first_new, end(list))) {
+  for (const Message* added : Messages(first_new, end(list))) {
     last_messages_.push_back(added);
     last_context_.append(message(*added, call));
   }

@@ -19,7 +19,7 @@ class JqViews {
   /// Call it before the things that it has seen are freed, as it knows them by their addresses.
   void clear();
   /// Call it before asking for a session, or any of its turns or examples.
-  void enter(const Session* session, const Call& call);
+  void enter(const Session* entered, const Call& call);
 
   /// These give the value of the key of their name.
   [[nodiscard]] JqValue session() const { return session_; }

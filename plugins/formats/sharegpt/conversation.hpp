@@ -29,14 +29,14 @@ class Conversation {
         list, [](const Message* message) { return is_instruction(*message); });
     system = {begin(list), first};
     entries.clear();
-    for (const auto* next = first; first != end(list); first = next) {
+    while (first != end(list)) {
       const auto continues = [&head = **first, joins_users](const Message* message) {
         return is_result(head)
                    ? is_result(*message)
                    : joins_users && head.role == EMEND_ROLE_USER && message->role == head.role;
       };
-      next = std::find_if_not(first + 1, end(list), continues);
-      entries.emplace_back(first, next);
+      first +=
+          entries.emplace_back(first, std::find_if_not(first + 1, end(list), continues)).size();
     }
   }
 

@@ -7,8 +7,8 @@
 namespace emend::support {
 namespace {
 
-constexpr std::array<std::string_view, 14> kOperators{"==", "!=", "<=", ">=", "<",  ">",  "//",
-                                                      "(",  ")",  "?",  " ",  "\n", "\t", "-"};
+constexpr std::array<std::string_view, 15> kOperators{"==", "!=", "<=", ">=", "<", ">", "//", "?",
+                                                      " ",  "\n", "\t", "-",  "+", "*", ","};
 constexpr std::array<std::string_view, 5> kWords{"and", "or", "true", "false", "null"};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -21,6 +21,11 @@ std::string_view take_while(std::string_view& rest, Predicate belongs) {
   const std::string_view taken(rest.begin(), std::ranges::find_if_not(rest, belongs));
   rest.remove_prefix(taken.size());
   return taken;
+}
+
+bool take_symbol(std::string_view& rest) {
+  rest.remove_prefix(1);
+  return true;
 }
 
 /// Takes `.name`, and gives the name, or nothing if something else comes next.
@@ -51,13 +56,16 @@ bool take_string(std::string_view& rest) {
 
 /// Takes what a value is piped into, which cannot reach back to the expression's own input.
 bool take_pipeline(std::string_view& rest) {
-  for (int depth = 0; !rest.empty() && (depth > 0 || rest[0] != ')');) {
+  const auto is_one_of = [&rest](std::string_view symbols) {
+    return symbols.find(rest[0]) != std::string_view::npos;
+  };
+  for (int depth = 0; !rest.empty() && (depth > 0 || !is_one_of(")];"));) {
     if (rest[0] == '#') return false;
     if (rest[0] == '"') {
       if (!take_string(rest)) return false;
       continue;
     }
-    depth += rest[0] == '(' ? 1 : rest[0] == ')' ? -1 : 0;
+    depth += is_one_of("([") ? 1 : is_one_of(")]") ? -1 : 0;
     rest.remove_prefix(1);
   }
   return true;
@@ -69,6 +77,14 @@ JqPaths::JqPaths(std::string_view expression) {
   while (!expression.empty() && !reads_everything_) reads_everything_ = !take_token(expression);
 }
 
+bool JqPaths::take_group(std::string_view& rest, char closing) {
+  rest.remove_prefix(1);
+  while (!rest.empty() && rest[0] != closing) {
+    if (!take_token(rest)) return false;
+  }
+  return !rest.empty();
+}
+
 bool JqPaths::take_token(std::string_view& rest) {
   if (const std::string_view key = take_field(rest); !key.empty()) {
     paths_.emplace_back(key, take_field(rest));
@@ -77,6 +93,15 @@ bool JqPaths::take_token(std::string_view& rest) {
     return true;
   }
   if (rest[0] == '"') return take_string(rest);
+  if (rest[0] == '(' || rest[0] == '[')
+    return take_group(rest, rest[0] == '(' ? ')' : ']') && take_symbol(rest);
+  // Their second argument is applied to what the first gives. A `def` has a semicolon too.
+  if (rest.starts_with("any(") || rest.starts_with("all(")) {
+    const std::string_view call = rest;
+    rest.remove_prefix(3);
+    return take_group(rest, ';') && call.find("def") >= call.size() - rest.size() &&
+           take_symbol(rest) && take_pipeline(rest) && rest.starts_with(')') && take_symbol(rest);
+  }
   if (rest[0] == '|') return !rest.starts_with("|=") && take_pipeline(rest);
   if (is_digit(rest[0]))
     return !take_while(rest, [](char c) { return is_digit(c) || c == '.'; }).empty();

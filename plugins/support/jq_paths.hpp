@@ -9,8 +9,8 @@ namespace emend::support {
 
 /// Which parts of its input a jq expression can read, so that the rest need not be built.
 ///
-/// It understands comparisons of paths and literals, and whatever a path is piped into. For any
-/// other expression it answers that everything is read.
+/// It understands comparisons and lists of paths and literals, `any` and `all` over those, and
+/// whatever they are piped into. For any other expression it answers that everything is read.
 class JqPaths {
  public:
   explicit JqPaths(std::string_view expression);
@@ -21,6 +21,8 @@ class JqPaths {
   [[nodiscard]] bool reads(std::string_view key, std::string_view member) const;
 
  private:
+  /// Takes a bracket and what follows it, up to `closing`.
+  bool take_group(std::string_view& rest, char closing);
   bool take_token(std::string_view& rest);
 
   std::vector<std::pair<std::string, std::string>> paths_;  // No member: all of the key's value.

@@ -214,3 +214,8 @@ def test_bad_input_is_named(emend, record, problem):
 )
 def test_samples(emend, name, sessions, turns, completed):
     assert_sample(emend, f"chatgpt-{name}.json", SOURCE, sessions, turns, completed)
+
+
+def test_a_rating_without_a_thumb_approves_nothing(emend):
+    sets = emend.sets([FORK, rating("a", None), rating("b")], SOURCE)
+    assert (outputs(sets.conversation), sets.preference) == ([("b", None)], [])

@@ -244,6 +244,20 @@ SHAPES = {
         },
         {"candidates": [{"content": {"role": "model", "parts": [{"text": "A"}]}}]},
     ),
+    "bedrock": (
+        {
+            "system": [{"text": "S"}],
+            "messages": [
+                user([{"text": "Q"}]),
+                assistant([{"toolUse": {"toolUseId": "c1", "name": "find", "input": {"q": 1}}}]),
+                user([{"toolResult": {"toolUseId": "c1", "content": [{"text": "R"}]}}]),
+            ],
+            "toolConfig": {
+                "tools": [{"toolSpec": {"name": "find", "inputSchema": {"json": SCHEMA}}}]
+            },
+        },
+        {"output": {"message": assistant([{"text": "A"}])}, "stopReason": "end_turn"},
+    ),
     "langchain": (
         {
             "messages": [
@@ -299,7 +313,15 @@ def test_every_shape_of_messages_reads_alike(emend, shape, layers):
 
 @pytest.mark.parametrize(
     "text",
-    ['{"answer": "4"}', '{"content": "x"}', '{"role": "admin"}', "[1, 2]", '"quoted"', "{open"],
+    [
+        '{"answer": "4"}',
+        '{"content": "x"}',
+        '{"role": "admin"}',
+        '{"usage": {"noun": 2}}',
+        "[1, 2]",
+        '"quoted"',
+        "{open",
+    ],
 )
 def test_a_reply_that_is_itself_json_is_kept_as_written(emend, text):
     assert every_turn(emend, USE, [generation([user(text)], text)]).texts == [[text, text]]
@@ -353,6 +375,8 @@ def test_a_call_that_cannot_be_carried_over_is_counted(emend, input, note):
     [
         {"choices": [{"message": assistant("A"), "finish_reason": "length"}]},
         assistant("A", stop_reason="max_tokens"),
+        {"output": {"message": assistant("A")}, "stopReason": "max_tokens"},
+        {"message": assistant("A"), "done_reason": "length"},
         {"content": {"role": "model", "parts": [{"text": "A"}]}, "finish_reason": "SAFETY"},
     ],
 )
@@ -361,17 +385,43 @@ def test_a_reply_that_was_cut_off_is_no_target(emend, output):
     assert (read.report["turns"], read.rows) == (1, [])
 
 
+SEARCH = {"type": "web_search_call", "id": "w", "status": "completed"}
+
+
 @pytest.mark.parametrize(
-    "output", [{"choices": [{"text": "A"}]}, {"generations": [[{"text": "A"}]]}, ["assistant", "A"]]
+    ("output", "reply"),
+    [
+        ({"choices": [{"text": "A"}]}, assistant("A")),
+        ({"generations": [[{"text": "A"}]]}, assistant("A")),
+        (["assistant", "A"], assistant("A")),
+        ([part("A")], assistant("A")),
+        ([{"type": "tool_use", "id": "c1", "name": "find", "input": {"q": 1}}], ASKED),
+        ({"content": None, "tool_calls": ASKED["tool_calls"]}, ASKED),
+        ({"output": [SEARCH, assistant("A", type="message")]}, assistant("A")),
+        (
+            [{"type": "reasoning", "summary": []}, SEARCH, assistant("A", type="message")],
+            assistant("A"),
+        ),
+    ],
 )
-def test_a_bare_completion_is_not_taught_with_its_wrapping(emend, output):
-    assert every_turn(emend, USE, [generation("Q", output)]).texts == [["Q", "A"]]
+def test_a_reply_is_not_taught_with_its_wrapping(emend, output, reply):
+    assert every_turn(emend, USE, [generation("Q", output)]).chats == [[user("Q"), reply]]
 
 
-@pytest.mark.parametrize("output", [{"id": "x", "choices": []}, {"generations": [[]]}])
-def test_a_response_without_candidates_is_no_reply(emend, output):
-    read = approved(emend, USE, [generation("Q", output), score()])
-    assert (read.rows, read.notes["call_without_content"]) == ([], 1)
+@pytest.mark.parametrize(
+    ("output", "note"),
+    [
+        ({"id": "x", "choices": []}, "call_without_content"),
+        ({"generations": [[]]}, "call_without_content"),
+        ("null", "call_without_content"),
+        ({"promptFeedback": {"blockReason": "SAFETY"}}, "call_unreadable"),
+        ({"generation": "A", "usage": {"totalTokens": 3}}, "call_unreadable"),
+        ([{"object": "chat.completion.chunk", "choices": [{"delta": {}}]}], "call_unreadable"),
+    ],
+)
+def test_a_providers_response_is_never_the_reply_itself(emend, output, note):
+    read = every_turn(emend, USE, [generation("Q", output)])
+    assert (read.rows, read.notes) == ([], {note: 1})
 
 
 def test_json_inside_a_string_keeps_every_escape_at_every_offset(emend):

@@ -12,8 +12,9 @@ enum class Author : std::uint8_t { kModel, kApplication };
 
 std::uint32_t status_of(Json reason) {
   if (is_any(reason, {"error", "malformed_function_call"})) return EMEND_TURN_FAILED;
-  return is_any(reason, {"length", "max_tokens", "max_output_tokens", "content_filter", "safety",
-                         "recitation"})
+  return is_any(reason,
+                {"length", "max_tokens", "max_output_tokens", "content_filter", "safety",
+                 "recitation", "content-filter", "content_filtered", "guardrail_intervened"})
              ? EMEND_TURN_INTERRUPTED
              : EMEND_TURN_COMPLETED;
 }
@@ -23,8 +24,10 @@ std::uint32_t status_within(Json candidate) {
   for (const Json member : candidate) {
     const std::string_view key = member.key();
     std::uint32_t status = EMEND_TURN_COMPLETED;
-    if (key == "finish_reason" || key == "finishReason" || key == "stop_reason" || key == "reason")
+    if (key == "finish_reason" || key == "finishReason" || key == "stop_reason" ||
+        key == "stopReason" || key == "done_reason" || key == "reason") {
       status = status_of(member);
+    }
     if (key == "message" || key == "kwargs" || key == "response_metadata" ||
         key == "generation_info" || key == "incomplete_details") {
       status = status_within(member);
@@ -45,6 +48,30 @@ bool is_reply(Json value) {
                           "message", "data", "call_id", "summary", "additional_kwargs"});
 }
 
+/// Such as the Responses API's `web_search_call`, which the provider runs itself.
+bool is_hosted_call(Json item) {
+  const std::string_view type = escaped(word(item["type"]));
+  return type.ends_with("_call") && type != "function_call" && item["id"] && item["status"];
+}
+
+/// Anthropic's `content`, logged without its message.
+bool is_content_block(Json item) {
+  const Json type = item["type"];
+  return (is_any(type, {"text"}) && item["text"].is_string()) ||
+         (is_any(type, {"thinking"}) && item["thinking"]) ||
+         (is_any(type, {"tool_use"}) && item["input"]) || is_any(type, {"redacted_thinking"});
+}
+
+/// A provider's response or a stream of them, as opposed to JSON that the model wrote.
+bool is_envelope(Json output) {
+  if (output.is_array()) output = first_element(output);
+  for (const Json count : first_of(output, {"usage", "usageMetadata", "usage_metadata"})) {
+    if (count.is_number() && count.key().find("oken") != std::string_view::npos) return true;
+  }
+  return output["promptFeedback"] ||
+         is_any(output["object"], {"chat.completion", "chat.completion.chunk", "response"});
+}
+
 /// Langfuse quotes a trace's own text once more in some exports.
 Json unquoted(Json text, const Call& call) {
   if (!escaped(text.text()).starts_with("\\\"")) return text;
@@ -59,7 +86,8 @@ void read_prompt(Json logged, Author author, MessageReader& reader, const Call& 
     const Json system =
         first_of(config, {"system", "system_instruction", "systemInstruction", "instructions"});
     if (has_content(system)) reader.add_content(EMEND_ROLE_SYSTEM, either(system["parts"], system));
-    reader.add_tools(first_of(config, {"tools", "functions"}));
+    reader.add_tools(
+        either(first_of(config, {"tools", "functions"}), config["toolConfig"]["tools"]));
     Json inner = first_of(input, {"messages", "contents", "input", "prompt", "prompts"});
     if (!inner && author == Author::kApplication)
       inner = first_of(input, {"question", "query", "message", "text"});
@@ -85,7 +113,9 @@ class AnswerReader {
       : reader_(&reader), author_(author), call_(call) {}
 
   std::vector<Answer> read(Json logged) && {
-    if (has_content(logged) && !read_known(decoded(logged, call_))) read_other(logged);
+    if (!has_content(logged) || escaped(word(logged)) == "null") return {};
+    const Json output = decoded(logged, call_);
+    if (!read_known(output)) read_other(logged, output);
     return std::move(answers_);
   }
 
@@ -120,10 +150,16 @@ class AnswerReader {
   /// An application's are its conversation so far.
   bool read_list(Json list, Json around) {
     const Json first = first_element(list);
-    if (author_ == Author::kModel ? !is_reply(first) : !role_of(first)) return false;
-    const bool is_one = author_ == Author::kApplication ||
-                        is_any(first["type"], {"message", "reasoning", "function_call"});
+    const bool has_items =
+        is_hosted_call(first) || is_any(first["type"], {"message", "reasoning", "function_call"});
+    if (!is_hosted_call(first) && (author_ == Author::kModel ? !is_reply(first) : !role_of(first)))
+      return false;
+    const bool is_one = author_ == Author::kApplication || has_items;
     for (const Json message : list) {
+      if (is_hosted_call(message)) {
+        call_.count(kUnknownPart);
+        continue;
+      }
       reader_->add_message(message, EMEND_ROLE_ASSISTANT);
       if (!is_one) finish(message);
     }
@@ -143,10 +179,16 @@ class AnswerReader {
   bool read_known(Json output) {
     if (read_pair(output.size() == 1 ? first_of(output, {"output", "outputs"}) : output))
       return true;
+    if (is_content_block(first_element(output))) {
+      reader_->add_content(EMEND_ROLE_ASSISTANT, output);
+      finish({});
+      return true;
+    }
     if (output.is_array()) return read_list(output, {});
-    const Json message = is_reply(output) ? output : first_of(output, {"content", "output"});
-    if (is_reply(message)) {
-      reader_->add_message(message);
+    const bool is_message = is_reply(output) || first_element(output["tool_calls"])["function"];
+    const Json message = is_message ? output : first_of(output, {"content", "output"});
+    if (is_message || is_reply(message)) {
+      reader_->add_message(message, EMEND_ROLE_ASSISTANT);
       finish(output);
       return true;
     }
@@ -155,12 +197,12 @@ class AnswerReader {
            read_list(first_of(output, {"output", "messages"}), output);
   }
 
-  void read_other(Json logged) {
+  void read_other(Json logged, Json value) {
     if (author_ == Author::kModel) {
+      if (is_envelope(value)) throw LeftOut{&kUnreadable};
       answers_.push_back({call_.message(EMEND_ROLE_ASSISTANT, as_text(logged, call_))});
       return;
     }
-    const Json value = decoded(logged, call_);
     const Json text = value.is_string() ? unquoted(value, call_)
                                         : first_of(value, {"output", "answer", "response", "reply",
                                                            "result", "text", "content"});

@@ -50,7 +50,8 @@ Text result_text(Json result, const Call& call) {
   if (!result) return verbatim("");
   std::vector<Text> texts;
   for (const Json block : result) {
-    if (!is_any(block["type"], {"text"}) || !block["text"].is_string()) break;
+    if (!block["text"].is_string() || !(block.size() == 1 || is_any(block["type"], {"text"})))
+      break;
     texts.push_back(block["text"].text());
   }
   const bool is_blocks = result.is_array() && !texts.empty() && texts.size() == result.size();
@@ -104,8 +105,9 @@ void MessageReader::add_tools(Json definitions) {
   const Json value = decoded(definitions, call_);
   if (value.is_array()) {
     for (const Json one : value) add_tools(one);
-  } else if (const Json inner = first_of(value, {"function", "function_declarations",
-                                                 "functionDeclarations", "tool", "json_schema"})) {
+  } else if (const Json inner =
+                 first_of(value, {"function", "function_declarations", "functionDeclarations",
+                                  "tool", "json_schema", "toolSpec"})) {
     add_tools(inner);
   } else if (value["name"].is_string()) {
     tools_.push_back(value);
@@ -157,7 +159,7 @@ void MessageReader::add_parts(Json content) {
   const Json first = content.is_array() ? first_element(content) : content;
   // Some exports decode a message's text where it is JSON.
   const bool is_data = !first.is_string() && has_content(content) && content.key() == "content" &&
-                       !first["type"] && !first["text"];
+                       !first["type"] && !first_of(first, {"text", "toolUse", "toolResult"});
   if (is_data) return add_text(as_text(content, call_));
   if (!content.is_array()) return add_part(content);
   for (const Json part : content) add_part(either(part["message_content"], part));
@@ -177,10 +179,12 @@ void MessageReader::add_part(Json part) {
                     {"tool_call_response", "tool_result", "tool-result", "function_call_output"})) {
     add_result(first_of(part, {"tool_use_id", "call_id", "toolCallId", "id"}), part["name"],
                first_of(part, {"response", "result", "content", "output"}));
-  } else if (const Json asked = first_of(part, {"function_call", "functionCall"})) {
+  } else if (const Json asked = first_of(part, {"function_call", "functionCall", "toolUse"})) {
     add_call(asked);
   } else if (const Json answer = first_of(part, {"function_response", "functionResponse"})) {
     add_result(answer["id"], answer["name"], answer["response"]);
+  } else if (const Json result = part["toolResult"]) {
+    add_result(result["toolUseId"], {}, result["content"]);
   } else if (text && (!type || is_any(type, {"text", "input_text", "output_text", "refusal"}))) {
     add_text(as_text(text, call_));
   } else {
@@ -209,7 +213,7 @@ void MessageReader::add_calls(Json message) {
 void MessageReader::add_call(Json entry) {
   const Json function = either(entry["function"], entry);
   const Json arguments = first_of(function, {"arguments", "args", "input"});
-  ToolCall made{word(first_of(entry, {"call_id", "toolCallId", "id"})),
+  ToolCall made{word(first_of(entry, {"call_id", "toolCallId", "toolUseId", "id"})),
                 word(first_of(function, {"name", "toolName"})),
                 arguments ? as_text(arguments, call_) : verbatim("{}")};
   if (!present(made.name)) throw LeftOut{&kUnreadable};

@@ -19,8 +19,8 @@ struct LeftOut {
 /// An EMEND_ROLE_*, if this is a message of a known shape.
 std::optional<std::uint32_t> role_of(Json message);
 
-/// Reads messages as OpenAI, Anthropic, Gemini, LangChain, OpenInference and OpenTelemetry write
-/// them. Use one reader for one model call, as it numbers the tool calls that have no ids.
+/// Reads messages as OpenAI, Anthropic, Gemini, Bedrock, LangChain, OpenInference and OpenTelemetry
+/// write them. Use one reader for one model call, as it numbers the tool calls that have no ids.
 class MessageReader {
  public:
   explicit MessageReader(const Call& call) : call_(call) {}

@@ -34,7 +34,8 @@ const emend_json* describe_tools(const std::vector<Json>& tools, const Call& cal
         tool, {"parameters", "input_schema", "parameters_json_schema", "parametersJsonSchema"});
     json.open_object().text("type", verbatim("function")).open_object("function");
     json.json("name", tool["name"]).text("description", word(tool["description"]));
-    json.json("parameters", decoded(schema, call)).json("strict", either(tool["strict"], {}));
+    json.json("parameters", decoded(either(schema, tool["inputSchema"]["json"]), call))
+        .json("strict", either(tool["strict"], {}));
     json.close().close();
   }
   return json.close().finish(call);

@@ -41,8 +41,9 @@ Feedback read_rating(Json record, const Call& call) {
   constexpr std::array<std::string_view, 4> kRatings{"thumbsUp", "thumbs_up", "thumbsDown",
                                                      "thumbs_down"};
   Feedback entry{};
-  entry.rating =
-      record["rating"].one_of(kRatings) < 2 ? EMEND_RATING_POSITIVE : EMEND_RATING_NEGATIVE;
+  const Json thumb = record["rating"];
+  if (thumb)
+    entry.rating = thumb.one_of(kRatings) < 2 ? EMEND_RATING_POSITIVE : EMEND_RATING_NEGATIVE;
   entry.at = read_time(record["update_time"] ? record["update_time"] : record["create_time"]);
   Json content = record["content"];
   if (content.is_string()) content = call.parse(call.decode(content.text()));
@@ -117,7 +118,7 @@ class ChatGpt : public Source {
       const std::string_view winner = word(comparison_of(json)["completion_comparison_rating"]);
       if (winner != "new" && winner != "original") return call.count(kUndecided);
       yield.group(key_of(json["input"].required("conversation_id"), call));
-    } else if (json["conversation_id"] && json["rating"]) {
+    } else if (json["conversation_id"] && json["rating"].node() != nullptr) {
       (void)rated_id(json);
       (void)read_rating(json, call);
       yield.group(key_of(json["conversation_id"], call));

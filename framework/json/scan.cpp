@@ -64,25 +64,25 @@ __attribute__((target("avx2"))) const char* find_unusual_avx2(const char* from, 
   return end;
 }
 
-// The same test with chained mask comparisons, which compilers do not find by themselves.
+__attribute__((target("avx512bw"))) std::uint64_t where(__m512i bytes, char wanted) {
+  return _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(wanted));
+}
+
+// The same test on the masks of one load, whose last two bytes are left to the next.
 __attribute__((target("avx512bw"))) const char* find_unusual_avx512(const char* from,
                                                                     const char* end) {
-  for (; from < end; from += sizeof(__m512i)) {
-    const __m512i a = _mm512_loadu_si512(from);
-    const __m512i b = _mm512_loadu_si512(from + 1);
-    const __m512i c = _mm512_or_si512(_mm512_loadu_si512(from + 2), _mm512_set1_epi8(1));
-    const std::uint64_t backslashes = _mm512_cmpeq_epi8_mask(a, _mm512_set1_epi8('\\'));
-    // The second of just two starts no escape. Nested JSON has many.
-    __mmask64 escapes = backslashes & ~(backslashes << 1 & ~(backslashes << 2 | 3));
-    for (const char common : {'n', '"', '\\', 't', 'r'}) {
-      escapes = _mm512_mask_cmpneq_epi8_mask(escapes, b, _mm512_set1_epi8(common));
-    }
-    const __mmask64 separators = _mm512_mask_cmpeq_epi8_mask(
-        _mm512_cmpeq_epi8_mask(a, _mm512_set1_epi8('\xE2')), c, _mm512_set1_epi8('\xA9'));
-    const __mmask64 next_lines = _mm512_mask_cmpeq_epi8_mask(
-        _mm512_cmpeq_epi8_mask(a, _mm512_set1_epi8('\xC2')), b, _mm512_set1_epi8('\x85'));
-    const std::uint64_t found = escapes | separators | next_lines;
-    if (found != 0) return std::min(from + std::countr_zero(found), end);
+  for (; from < end; from += sizeof(__m512i) - 2) {
+    const __m512i bytes = _mm512_loadu_si512(from);
+    const std::uint64_t backslashes = where(bytes, '\\');
+    const std::uint64_t common =
+        backslashes | where(bytes, 'n') | where(bytes, '"') | where(bytes, 't') | where(bytes, 'r');
+    // The second of just two backslashes starts no escape. Nested JSON has many.
+    const std::uint64_t escaped = backslashes << 1 & ~(backslashes << 2 | 3);
+    const __m512i with_low_bit = _mm512_or_si512(bytes, _mm512_set1_epi8(1));
+    const std::uint64_t found = (backslashes & ~escaped & ~(common >> 1)) |
+                                (where(bytes, '\xE2') & where(with_low_bit, '\xA9') >> 2) |
+                                (where(bytes, '\xC2') & where(bytes, '\x85') >> 1);
+    if (found << 2 != 0) return std::min(from + std::countr_zero(found), end);
   }
   return end;
 }

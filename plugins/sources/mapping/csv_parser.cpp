@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kLargestRow = std::size_t{256} << 20;
 constexpr std::size_t kMostCells = 65'536;
-constexpr std::size_t kGrowth = std::size_t{4} << 20;
+constexpr std::size_t kLeastGrowth = 1024;
 constexpr unsigned char kNeverInUtf8 = 0xFF;
 
 constexpr unsigned char kLenient = CSV_REPALL_NL;
@@ -25,7 +25,6 @@ constexpr const char* kQuotesAdvice =
 CsvParser::CsvParser(Dialect dialect, Take take) : take_(std::move(take)) {
   csv_init(&parser_, kStrict);
   csv_set_delim(&parser_, static_cast<unsigned char>(dialect.delimiter));
-  csv_set_blk_size(&parser_, kGrowth);
   if (!dialect.quotes) csv_set_quote(&parser_, kNeverInUtf8);
   if (dialect.is_padded) {
     csv_set_space_func(&parser_, [](unsigned char c) { return c == ' ' ? 1 : 0; });
@@ -63,6 +62,8 @@ void CsvParser::finish() {
 
 std::size_t CsvParser::feed(std::string_view bytes, unsigned char options) {
   csv_set_opts(&parser_, options);
+  // libcsv grows its buffer by a fixed step, which for a long cell would take quadratic time.
+  csv_set_blk_size(&parser_, std::max({kLeastGrowth, bytes.size(), parser_.entry_size / 4}));
   const std::size_t used = csv_parse(&parser_, bytes.data(), bytes.size(), on_cell, on_row, this);
   if (failure_) std::rethrow_exception(failure_);
   if (used < bytes.size() && csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();

@@ -253,3 +253,10 @@ def test_the_last_turn_of_a_long_session_has_every_number(emend):
     asked = [message["content"] for message in row["messages"][::2]]
     assert asked == [f"[EMAIL_{n}]" for n in range(1, 3001)]
     assert row["messages"][-1] == assistant("[EMAIL_1]")
+
+
+def test_explain_gives_the_counts(emend):
+    log = [session(turn(f"{mail(1)} or {mail(2)}", "Or 415-555-0132.", UP))]
+    emend.pipeline(log, curate=curate())
+
+    assert "2 EMAIL, 1 PHONE" in emend.run("explain", "pipeline.json", "chat:s:1").stdout

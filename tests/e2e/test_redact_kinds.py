@@ -30,7 +30,10 @@ FOUND = """
     «PHONE 415-555-0132»/«PHONE 415-555-0133», «PHONE 415 555 0134» «PHONE 415 555 0135»
     «PHONE +44 20 7946 0958» 24 hours, «PHONE 020 7946 0959» 24 hours, «PHONE 415-555-0132»x12
     In 2023 «PHONE 415-555-0132» was mine; about my order, try «PHONE 415-555-0133»
-    Order 1042: «PHONE 415-555-0132». To order at «PHONE 1-800-555-0199», order. «PHONE 415-555-0133»
+    Order 1042: «PHONE 415-555-0132». To order at «PHONE 1-800-555-0199»
+    Thanks for the order. «PHONE 415-555-0133» and «PHONE 555-0134», 10:30:00 «PHONE 415-555-0135»
+    version 2 is at «IP 10.0.0.5»; update «IP 192.168.1.1»; after the upgrade, «IP 10.0.0.12»
+    ftp://ann:«PASSWORD p4ss/w0rd»@example.com/x, http://example.com:80/«EMAIL ann@example.com»
     Order #1042, «CARD 4111111111111111»; id 7 «CARD 5555555555554444»
     Call me at «PHONE 555-0132» or «PHONE 4155550133». Tel.«PHONE 61 23 45 67»
     «PHONE 4155550132» is my number
@@ -51,6 +54,7 @@ FOUND = """
 """
 FOUND_KEYS = [
     f"aws_secret_access_key = «API_KEY {RANDOM[:13]}/{RANDOM[14:27]}+{RANDOM[28:]}»",
+    f"git clone https://«API_KEY {HEX}»@example.com/x.git",
     f"Authorization: Bearer «API_KEY {RANDOM}»",
     f'{{"api-key": "«API_KEY {HEX}»"}}',
     f"https://x.test/?key=«API_KEY {'AI' + 'za' + RANDOM[:35]}»&q=1",
@@ -81,6 +85,7 @@ LEFT = """
     password = form.password, password: string, password=get_sha256(x), the password is wrong
     sk-learn-pipeline-tutorial-part-2, sk-your-api-key-goes-right-here, sk-XXXXXXXXXXXXXXXXXXXXXX
     token = ed25519.Ed25519PrivateKey, secret: MyApplicationSecretProviderFactory
+    upgrade from 10.1.2.3 to 10.1.2.4, [4220315081820346526, 1]
     [1] 12345678, np.arange(20000) / 50000, /06.14.06.0012.01, [PHONE_1] 1234567
 """
 LEFT_KEYS = [
@@ -151,7 +156,7 @@ def test_a_value_is_found_at_every_offset_of_the_vector_scan(emend):
 
 def test_any_jumble_of_values_keeps_its_json_and_its_characters(emend):
     rng = Random(4)
-    scraps = [*"\\\"@+()[]{}:,.-_/% \n017é中＠\u00a0", "\\u00", "://", "%40", "pwd=", "call ", "eyJ"]
+    scraps = [*'\\"@+()[]{}:,.-_/% \n017é中＠\u00a0', "\\u00", "://", "%40", "pwd=", "call ", "eyJ"]
 
     def jumble():
         pieces = [rng.choice(scraps) for _ in range(rng.randint(0, 12))]

@@ -161,7 +161,7 @@ bool Rewriter::survey(const Example& example, const Call& call) {
   }
   if (!has_sure_values_) return false;
 
-  std::ranges::sort(held_);
+  std::sort(held_.begin(), held_.end());
   last_numbers_.assign(first_of_name_.size(), 0);
   counts_.assign(first_of_name_.size(), 0);
   for (const auto& [position, piece] : context_pieces_) number(*piece, true);
@@ -189,7 +189,7 @@ void Rewriter::number(Piece& piece, bool counts_repeats) {
       Placeholder& given = occurrence.value->placeholder;
       if (counts_repeats || given.number == 0) ++counts_[given.kind];
       for (bool is_free = given.number > 0; !is_free;
-           is_free = !std::ranges::binary_search(held_, given))
+           is_free = !std::binary_search(held_.begin(), held_.end(), given))
         given.number = ++last_numbers_[given.kind];
       wanted = given;
     }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <span>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -31,7 +31,10 @@ class Rewriter {
   struct Placeholder {
     std::uint32_t kind = 0;
     std::uint32_t number = 0;  // 0 leaves the text as it is.
-    auto operator<=>(const Placeholder&) const = default;
+    bool operator==(const Placeholder&) const = default;
+    bool operator<(Placeholder other) const {
+      return std::tie(kind, number) < std::tie(other.kind, other.number);
+    }
   };
 
   struct Value {

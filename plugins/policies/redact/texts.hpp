@@ -76,16 +76,7 @@ class TextChanger {
     text(message.reasoning);
     text(message.text, {.expects_json = is_result});
     message.parts = json(message.parts, Tree::kParts);
-    for (std::size_t i = 0; i < message.tool_calls.size; ++i) {
-      ToolCall tool_call = message.tool_calls.data[i];
-      const bool is_renamed = text(tool_call.name);
-      if (!text(tool_call.arguments, {.expects_json = true}) && !is_renamed) continue;
-      if (message.tool_calls.data == original->tool_calls.data) {
-        calls_ = call_.copy(std::span(message.tool_calls.data, message.tool_calls.size)).data();
-        message.tool_calls.data = calls_;
-      }
-      calls_[i] = tool_call;
-    }
+    message.tool_calls = tool_calls(message.tool_calls);
     message.extra = json(message.extra, Tree::kData);
     return changes_ > before ? call_.make(message) : original;
   }
@@ -105,6 +96,18 @@ class TextChanger {
     const emend_json* root;
     emend_json* nodes = nullptr;
   };
+
+  emend_tool_call_list tool_calls(emend_tool_call_list original) {
+    std::span<ToolCall> copy;
+    for (std::size_t i = 0; i < original.size; ++i) {
+      ToolCall tool_call = original.data[i];
+      const bool is_renamed = text(tool_call.name);
+      if (!text(tool_call.arguments, {.expects_json = true}) && !is_renamed) continue;
+      if (copy.empty()) copy = call_.copy(std::span(original.data, original.size));
+      copy[i] = tool_call;
+    }
+    return copy.empty() ? original : emend_tool_call_list{copy.data(), copy.size()};
+  }
 
   emend_json& copy_of(const emend_json* node, Copy& copy) {
     if (copy.nodes == nullptr)
@@ -135,7 +138,7 @@ class TextChanger {
 
   Change change_;
   const Call& call_;
-  ToolCall* calls_ = nullptr;
+
   std::size_t changes_ = 0;
 };
 

@@ -1,5 +1,5 @@
 // What stands round an "@": an e-mail address, or the password in a URL.
-#include <cstring>
+
 #include <string>
 #include <string_view>
 
@@ -95,12 +95,13 @@ bool is_code(const Passage& in, std::size_t begin, std::size_t sign, std::size_t
 
 /// Where the "user:password" before this "@" starts, or `sign` if it does not follow "://".
 std::size_t start_of_user(const Passage& in, std::size_t sign) {
-  const std::size_t reach = std::min(sign, kLongestPart);
-  const void* slash = memrchr(in.text.data() + sign - reach, '/', reach);
-  if (slash == nullptr) return sign;
-  const auto user = static_cast<std::size_t>(static_cast<const char*>(slash) + 1 - in.text.data());
-  return in.has_before(user, "://") && in.skip(user, is_in_authority, sign - user) == sign ? user
-                                                                                           : sign;
+  const std::size_t first = sign - std::min(sign, kLongestPart);
+  if (in.between(first, sign).find('/') == std::string_view::npos) return sign;
+  const std::size_t scheme_end = in.between(first, sign).rfind("://");
+  if (scheme_end == std::string_view::npos) return sign;
+  const std::size_t user = first + scheme_end + 3;
+  const auto is_in_user = [](char c) { return is_in_authority(c) || c == '/'; };
+  return in.skip(user, is_in_user, sign - user) == sign ? user : sign;
 }
 
 /// Returns the "@" that ends it, or 0 if there is none.
@@ -111,8 +112,8 @@ std::size_t match_url_password(const Passage& in, std::size_t sign, Findings& fo
   const std::size_t begin = user + colon + 1;
   // "http://host:80?to=ann@example.com" and "http://host,mailto:ann@example.com" have none.
   const std::size_t after_port = in.skip(begin, is_digit);
-  if (after_port > begin && is_one_of(in[after_port], "?,;)'")) return 0;
-  if (in.between(user, begin).find_first_of("?,") != std::string_view::npos) return 0;
+  if (after_port > begin && is_one_of(in[after_port], "/?,;)'")) return 0;
+  if (in.between(user, begin).find_first_of("/?,[") != std::string_view::npos) return 0;
   // A password may itself hold an "@", so the last before the host counts.
   const auto is_in_host = [](char c) {
     return is_in_authority(c) && is_ascii(c) && !is_one_of(c, "?,;'");

@@ -40,11 +40,11 @@ constexpr std::array kVocabularies{
                "карт Карт 卡号 信用卡 银行卡 カード"},
     Vocabulary{Topic::kHost,
                "ip ips ipv addr address host hostname server dns gateway ping ssh inet nameserver "
-               "proxy http https",
+               "proxy http https connect connected connection blocked firewall",
                "адрес сервер 地址 服务器"},
     Vocabulary{Topic::kSecret,
                "apikey api_key secret secret_key access_key private_key account_key auth_key "
-               "subscription_key master_key app_key signing_key encryption_key license_key "
+               "subscription_key master_key app_key encryption_key license_key "
                "openai_key my_key token accesstoken bearer authorization authorization_basic "
                "credential credentials",
                "ключ Ключ токен 密钥 令牌"},
@@ -56,7 +56,8 @@ constexpr std::array kVocabularies{
                "ерси ersión ersão 版本 バージョン"},
     Vocabulary{Topic::kOrder,
                "order orders order_id invoice invoice_id tracking tracking_id shipment parcel "
-               "serial sku isbn issn imei ean upc doi part model po rma booking confirmation "
+               "serial sku isbn issn imei ean upc doi part_number part_no "
+               "model_number po rma booking confirmation "
                "receipt patent pedido commande bestellung bestellnummer rechnung factura",
                "аказ 订单 訂單 单号 注文 주문"},
     Vocabulary{Topic::kId,
@@ -114,15 +115,26 @@ std::string take_last_word(std::string_view& text) {
   return lower_case(passage.between(begin, end));
 }
 
+bool ends_clause(std::string_view text) {
+  return text.find_first_of(",;!?") != std::string_view::npos;
+}
+
 /// "Order number: " introduces what follows, but "order at ", "order 1042, " and "order. " do not.
 bool introduces(std::string_view after) {
-  if (std::ranges::any_of(after, is_digit) || after.starts_with(". ") ||
-      after.find_first_of(",;!?") != std::string_view::npos)
+  if (std::ranges::any_of(after, is_digit) || after.starts_with(". ") || ends_clause(after))
     return false;
   for (std::string word; !(word = take_last_word(after)).empty();) {
     if (is_listed(word, " at on by to me us and or my ")) return false;
   }
   return true;
+}
+
+/// Some cues keep a value in the data, so they must be sure to mean it.
+Cue doubted(Cue cue, std::string_view after) {
+  if (cue.topic == Topic::kVersion && (after.ends_with(" at ") || ends_clause(after)))
+    return {Topic::kNone, 1};
+  if ((cue.topic == Topic::kOrder || cue.topic == Topic::kId) && !introduces(after)) ++cue.distance;
+  return cue;
 }
 
 /// A placeholder's name says nothing about what follows it.
@@ -145,11 +157,7 @@ Cue last_cue_in(std::string_view whole) {
     if (topic == nullptr) topic = look_up(word);
     Cue cue{topic != nullptr ? *topic : Topic::kNone};
     if (topic == nullptr && !std::ranges::all_of(word, is_ascii)) cue = last_stem_in(word);
-    if (cue.topic != Topic::kNone) {
-      // These keep a value in the data, so they must be sure.
-      const bool is_veto = cue.topic == Topic::kOrder || cue.topic == Topic::kId;
-      return {cue.topic, distance + cue.distance + (is_veto && !introduces(after) ? 1 : 0)};
-    }
+    if (cue.topic != Topic::kNone) return doubted({cue.topic, distance + cue.distance}, after);
     if (topic == nullptr) ++distance;
     word = std::move(earlier);
   }

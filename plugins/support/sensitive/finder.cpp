@@ -115,23 +115,29 @@ bool Finder::search_json(std::string_view json, std::string_view label, std::siz
       found_.resize(first);
       return false;
     }
-    const std::size_t known = found_.size();
-    if (in[at] == '"') {
-      const std::string_view inside = in.between(++at, end - 1);
-      const bool is_key = in[in.skip(end, is_json_space)] == ':';
-      search_string(inside, is_key ? std::string_view() : label, depth, false);
-      if (is_key) label = telling_key(inside, parents.back());
-    } else if (!is_letter(in[at])) {
-      search_number(in.between(at, end), label, depth);
-    }
-    for (Finding& finding : std::span(found_).subspan(known)) {
-      finding.begin += at;
-      finding.end += at;
-    }
+    const bool is_key = in[at] == '"' && in[in.skip(end, is_json_space)] == ':';
+    search_scalar(json.substr(0, end), at, is_key ? std::string_view() : label, depth);
+    if (is_key) label = telling_key(in.between(at + 1, end - 1), parents.back());
     follows_value = true;
     at = end;
   }
   return true;
+}
+
+/// The scalar runs from `at` to the end of `json`.
+void Finder::search_scalar(std::string_view json, std::size_t at, std::string_view label,
+                           std::size_t depth) {
+  const std::size_t first = found_.size();
+  if (json[at] == '"') {
+    ++at;
+    search_string(json.substr(at, json.size() - at - 1), label, depth, false);
+  } else if (!is_letter(json[at])) {
+    search_number(json.substr(at), label, depth);
+  }
+  for (Finding& finding : std::span(found_).subspan(first)) {
+    finding.begin += at;
+    finding.end += at;
+  }
 }
 
 void Finder::search_number(std::string_view digits, std::string_view label, std::size_t depth) {

@@ -41,6 +41,8 @@ class Finder {
   void search_string(std::string_view spelled, std::string_view label, std::size_t depth,
                      bool expects_json);
   bool search_json(std::string_view json, std::string_view label, std::size_t depth);
+  void search_scalar(std::string_view json, std::size_t at, std::string_view label,
+                     std::size_t depth);
   void search_number(std::string_view digits, std::string_view label, std::size_t depth);
   void search_prose(std::string_view utf8, std::string_view label);
   void match_built_in(const Passage& passage);

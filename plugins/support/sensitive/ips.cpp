@@ -28,7 +28,8 @@ std::size_t end_of_quad(const Passage& in, std::size_t begin) {
 /// "2.14.3.1", "Chrome/120.0.0.0", "lib==24.1.0.12" or "30.0.5.130-beta".
 bool is_like_version(const Passage& in, std::size_t begin, std::size_t end) {
   const std::string_view quad = in.between(begin, end);
-  const bool is_small = quad[1] == '.' && quad.size() <= 9;
+  const bool is_small =
+      quad[1] == '.' && quad.size() <= 9 && quad != "8.8.8.8" && quad != "1.1.1.1";
   const bool follows_name =
       is_letter(in[begin - 2]) &&
       (in[begin - 1] == '-' || (in[begin - 1] == '/' && quad.ends_with(".0")));
@@ -52,8 +53,8 @@ bool match_ipv4(const Passage& in, std::size_t begin, Findings& found) {
     return false;
   if (is_alnum(in[end]) || (in[end] == '.' && is_digit(in[end + 1]))) return false;
   const Cue cue = cue_before(in, begin);
-  const bool is_called_version =
-      cue.topic == Topic::kVersion && cue.distance <= (end - begin <= 10 ? 2 : 0);
+  const bool is_called_version = cue.topic == Topic::kVersion && !in.has_at(begin, "192.168.") &&
+                                 cue.distance <= (end - begin <= 10 ? 2 : 0);
   const bool is_address =
       cue.topic == Topic::kHost || (!is_called_version && !is_like_version(in, begin, end));
   found.push_back({begin, end, kIp, std::string(in.between(begin, end)),

@@ -22,28 +22,38 @@ struct KeyShape {
 };
 
 // clang-format off
-constexpr std::array<KeyShape, 52> kKeyShapes{{
-    {"sk-", 20, is_base64url},  // OpenAI, Anthropic, OpenRouter, DeepSeek and others
-    {"AKIA", 16, is_capital_or_digit}, {"ASIA", 16, is_capital_or_digit},  // AWS
-    {"ghp_", 30, is_alnum}, {"gho_", 30, is_alnum}, {"ghu_", 30, is_alnum},  // GitHub
+constexpr auto kKeyShapes = std::to_array<KeyShape>({
+    // OpenAI, Anthropic, OpenRouter and DeepSeek
+    {"sk-", 20, is_base64url},
+    // AWS and Google
+    {"AKIA", 16, is_capital_or_digit}, {"ASIA", 16, is_capital_or_digit}, {"ABSK", 90, is_base64},
+    {"AIza", 30, is_base64url}, {"GOCSPX-", 24, is_base64url}, {"ya29.", 30, is_dotted},
+    // GitHub and GitLab
+    {"ghp_", 30, is_alnum}, {"gho_", 30, is_alnum}, {"ghu_", 30, is_alnum},
     {"ghs_", 30, is_alnum}, {"ghr_", 30, is_alnum}, {"github_pat_", 30, is_name},
-    {"glpat-", 20, is_dotted}, {"glrt-", 20, is_dotted},  // GitLab
-    {"AIza", 30, is_base64url}, {"GOCSPX-", 24, is_base64url}, {"ya29.", 30, is_dotted},  // Google
-    {"hf_", 30, is_alnum},  // Hugging Face
-    {"xoxb-", 16, is_base64url}, {"xoxp-", 16, is_base64url}, {"xoxa-", 16, is_base64url},  // Slack
+    {"glpat-", 20, is_dotted}, {"glrt-", 20, is_dotted},
+    // Hugging Face, Groq, xAI, Perplexity, Replicate, Together, NVIDIA, LangSmith and Pinecone
+    {"hf_", 30, is_alnum}, {"gsk_", 40, is_alnum}, {"xai-", 40, is_alnum},
+    {"pplx-", 40, is_alnum}, {"r8_", 30, is_alnum}, {"tgp_v1_", 30, is_base64url},
+    {"nvapi-", 40, is_base64url}, {"lsv2_", 30, is_name}, {"pcsk_", 40, is_name},
+    // Slack
+    {"xoxb-", 16, is_base64url}, {"xoxp-", 16, is_base64url}, {"xoxa-", 16, is_base64url},
     {"xoxr-", 16, is_base64url}, {"xoxs-", 16, is_base64url}, {"xoxe-", 16, is_base64url},
     {"xapp-", 16, is_base64url}, {"hooks.slack.com/services/", 30, is_path},
-    {"sk_live_", 10, is_alnum}, {"rk_live_", 10, is_alnum}, {"sk_test_", 10, is_alnum},  // Stripe
-    {"rk_test_", 10, is_alnum}, {"whsec_", 24, is_base64},
-    {"SG.", 60, is_dotted}, {"xkeysib-", 60, is_base64url},  // SendGrid, Brevo
-    {"SK", 32, is_hex}, {"key-", 32, is_hex},  // Twilio, Mailgun
+    // Stripe, Shopify and Square
+    {"sk_live_", 10, is_alnum}, {"rk_live_", 10, is_alnum}, {"sk_test_", 10, is_alnum},
+    {"rk_test_", 10, is_alnum}, {"sk_prod_", 10, is_alnum}, {"rk_prod_", 10, is_alnum},
+    {"whsec_", 24, is_base64}, {"shpat_", 32, is_hex}, {"shpss_", 32, is_hex},
+    {"shpca_", 32, is_hex}, {"shppa_", 32, is_hex}, {"sq0atp-", 22, is_base64url},
+    // SendGrid, Brevo, Twilio and Mailgun
+    {"SG.", 60, is_dotted}, {"xkeysib-", 60, is_base64url}, {"SK", 32, is_hex},
+    {"key-", 32, is_hex},
+    // npm, PyPI, Docker, Databricks, DigitalOcean, Vault and age
     {"npm_", 36, is_alnum}, {"pypi-", 50, is_base64url}, {"dckr_pat_", 24, is_base64url},
-    {"gsk_", 40, is_alnum}, {"xai-", 40, is_alnum}, {"pplx-", 40, is_alnum},  // Groq, xAI, Perplexity
-    {"r8_", 30, is_alnum}, {"tgp_v1_", 30, is_base64url},  // Replicate, Together
-    {"nvapi-", 40, is_base64url}, {"lsv2_", 30, is_name}, {"pcsk_", 40, is_name},  // NVIDIA, LangSmith, Pinecone
-    {"dapi", 32, is_hex}, {"dop_v1_", 64, is_hex}, {"hvs.", 24, is_base64url},  // Databricks, DigitalOcean, Vault
-    {"shpat_", 32, is_hex}, {"shpss_", 32, is_hex}, {"sq0atp-", 22, is_base64url},  // Shopify, Square
-    {"lin_api_", 40, is_alnum}, {"ntn_", 40, is_alnum}, {"ATATT3", 60, is_base64url}}};  // Linear, Notion, Atlassian
+    {"dapi", 32, is_hex}, {"dop_v1_", 64, is_hex}, {"doo_v1_", 64, is_hex},
+    {"hvs.", 24, is_base64url}, {"AGE-SECRET-KEY-", 50, is_alnum},
+    // Linear, Notion and Atlassian
+    {"lin_api_", 40, is_alnum}, {"ntn_", 40, is_alnum}, {"ATATT3", 60, is_base64url}});
 // clang-format on
 
 /// A JWT's header is JSON in base64: compact, indented or spaced.
@@ -124,6 +134,9 @@ std::size_t match_jwt(const Passage& in, std::size_t at, Findings& found) {
 /// A key without a prefix is told from a hash only by the words before it.
 void match_announced(const Passage& in, std::size_t begin, std::size_t end, Findings& found) {
   end = in.skip_back(end, [](char c) { return c == '.'; });
+  const bool is_in_url =
+      in.has_at(begin, "//") && in[begin - 1] == ':' && in[end] == '@';  // As its user.
+  if (is_in_url) begin += 2;
   if (end < begin + 20 || end > begin + 512 || in[end] == '(') return;
   const std::string_view word = in.between(begin, end);
   if (word.starts_with("//") || word.starts_with("0x")) return;
@@ -133,7 +146,7 @@ void match_announced(const Passage& in, std::size_t begin, std::size_t end, Find
   end = in.skip(
       end, [](char c) { return c == '='; }, 2);
   found.push_back({begin, end, kApiKey, std::string(in.between(begin, end)),
-                   sure_if(cue_before(in, begin).names(Topic::kSecret))});
+                   sure_if(is_in_url || cue_before(in, begin).names(Topic::kSecret))});
 }
 
 }  // namespace

@@ -99,7 +99,9 @@ std::size_t count_card_groups(const DigitGroups& groups, bool follows_finding) {
       return false;
     const Cue cue = groups.cue();
     if (cue.topic == Topic::kCard) return is_issued(digits) || cue.distance == 0;
-    if (cue.names(Topic::kOrder) || (count == 1 && cue.names(Topic::kId))) return false;
+    if (count == 1 && (cue.names(Topic::kOrder) || cue.names(Topic::kId))) return false;
+    // Random 64-bit numbers have nineteen digits, and few cards but UnionPay's do.
+    if (count == 1 && total > 16 && !digits.starts_with("62")) return false;
     return is_issued(digits) && (count < 4 || follows_finding || !is_in_row_of_fours(groups));
   };
   // After another network's sixteen digits, three more are its security code.
@@ -134,7 +136,8 @@ bool can_start_number(const DigitGroups& groups) {
                                  (groups.has_plus && groups.cue().names(Topic::kPhone)));
   if (groups.has_plus) return before != '+';
   if (before == '$' || in.has_before(at, "€") || in.has_before(at, "£")) return false;
-  if (is_one_of(before, ".-") && is_digit(in[at - 2])) return false;
+  const bool may_end_time = groups[0].digits.size() <= 2 && !groups[0].is_bracketed;
+  if (is_one_of(before, may_end_time ? ".-:/" : ".-") && is_digit(in[at - 2])) return false;
   if (before == '#' || (is_one_of(before, "-_") && is_letter(in[at - 2]))) {
     const Topic topic = groups.cue().topic;
     return topic == Topic::kPhone || topic == Topic::kCard || topic == Topic::kSsn;

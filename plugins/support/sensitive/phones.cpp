@@ -220,6 +220,7 @@ std::size_t count_announced(const DigitGroups& groups) {
   if (count == 0) return 0;
   const bool is_long = groups[count - 1].total >= 10;
   if (!is_long && groups.digits(count).ends_with("000")) return 0;
+  if (count == 2 && groups[0].digits == "555" && groups[1].separator == '-') return count;
   if (groups.cue().topic == Topic::kPhone)
     return groups.cue().distance <= (is_long || count > 1 ? 1 : 0) ? count : 0;
   return cue_after(groups.passage, groups[count - 1].end).topic == Topic::kPhone ? count : 0;

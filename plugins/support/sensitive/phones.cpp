@@ -128,6 +128,10 @@ bool has_shape(const DigitGroups& groups, const Shape& shape) {
   if (!groups.can_end_after(count) || is_other_number(groups, count)) return false;
   if (groups[count - 2].digits.ends_with("00") && groups[count - 1].digits.ends_with("00"))
     return false;
+  const bool is_range = count == 2 && groups[1].separator == '-' &&
+                        (groups[0].digits.ends_with("00") ||
+                         groups[0].digits.starts_with(groups[1].digits.substr(0, 2)));
+  if (is_range) return false;
   // "1 415-555-0132" has a trunk code, but "8 415-555-0132" has a number before it.
   const bool has_stray_digit = shape.sizes == "1334" && groups[0].digits != "1" &&
                                !groups[1].is_bracketed &&

@@ -85,7 +85,7 @@ LEFT = """
     password = form.password, password: string, password=get_sha256(x), the password is wrong
     sk-learn-pipeline-tutorial-part-2, sk-your-api-key-goes-right-here, sk-XXXXXXXXXXXXXXXXXXXXXX
     token = ed25519.Ed25519PrivateKey, secret: MyApplicationSecretProviderFactory
-    upgrade from 10.1.2.3 to 10.1.2.4, [4220315081820346526, 1], 64040-64044, 60000-64999
+    upgrade from 10.1.2.3 to 10.1.2.4, [6500000000000000003, 1], 64040-64044, 60000-64999
     [1] 12345678, np.arange(20000) / 50000, /06.14.06.0012.01, [PHONE_1] 1234567
 """
 LEFT_KEYS = [

@@ -100,8 +100,8 @@ std::size_t count_card_groups(const DigitGroups& groups, bool follows_finding) {
     const Cue cue = groups.cue();
     if (cue.topic == Topic::kCard) return is_issued(digits) || cue.distance == 0;
     if (count == 1 && (cue.names(Topic::kOrder) || cue.names(Topic::kId))) return false;
-    // Random 64-bit numbers have nineteen digits, and few cards but UnionPay's do.
-    if (count == 1 && total > 16 && !digits.starts_with("62")) return false;
+    // 64-bit ids are this long, and few cards but Visa's and UnionPay's are.
+    if (count == 1 && total > 16 && digits[0] != '4' && !digits.starts_with("62")) return false;
     return is_issued(digits) && (count < 4 || follows_finding || !is_in_row_of_fours(groups));
   };
   // After another network's sixteen digits, three more are its security code.

@@ -2,7 +2,9 @@
 
 #include "cli/history_view.hpp"
 #include "cli/run_view.hpp"
+#include "cli/signals.hpp"
 #include "framework/compare/page.hpp"
+#include "framework/runs/controller.hpp"
 #include "framework/workbench/edits.hpp"
 
 namespace emend::cli {
@@ -24,7 +26,10 @@ Stored find(const host::Pipeline& pipeline, const std::string& id) {
 json::object list_history(const host::Pipeline& pipeline) {
   json::object all = read_history(pipeline);
   json::array& runs = all["runs"].emplace_array();
-  for (const host::Run& run : host::Run::list(pipeline)) runs.push_back(to_json(run));
+  for (host::Run& run : host::Run::list(pipeline)) {
+    host::refresh_if_running(pipeline, run, interruption());
+    runs.push_back(to_json(run));
+  }
   return all;
 }
 
@@ -48,7 +53,7 @@ json::object describe_comparison(const host::Pipeline& pipeline, const std::stri
   const host::Comparison comparison = host::compare(find<host::Evaluation>(pipeline, a),
                                                     find<host::Evaluation>(pipeline, b), common);
   json::object described = comparison.to_json();
-  described["html"] = host::render_page(comparison);
+  described["html"] = host::render_page_body(comparison);
   return described;
 }
 

@@ -133,8 +133,6 @@ std::string title_of(const Comparison& comparison) {
 
 }  // namespace
 
-std::string_view page_style() { return kStyle; }
-
 std::string render_page_body(const Comparison& comparison) {
   Html html;
   html.element("h1", title_of(comparison));

@@ -42,8 +42,8 @@ export async function changeAll(choice) {
     const { done, body = { [choice]: tags.read() } } = CHOICES[choice];
     if (body[choice]?.length === 0) throw new Error("Name at least one tag.");
     try {
-      const { change } = await api.fixAll(filters, { ...body, total });
-      record({ change, what: `${done} ${counted(total, "example")}` });
+      const { change, total: changed } = await api.fixAll(filters, { ...body, total });
+      if (change) record({ change, what: `${done} ${counted(changed, "example")}` });
     } catch (error) {
       if (error.status !== 409) throw error;
       total = await count();

@@ -6,7 +6,7 @@ import { address, go } from "./route.js";
 import { badge, button, facts, failure, table } from "./widgets.js";
 import { grouped, moment } from "./wording.js";
 
-const POLL_MS = 5000;
+const POLL_MS = 10_000;
 const TONES = { succeeded: "good", running: "accent", failed: "bad", revoked: "bad" };
 
 const content = h("div.sheet");

@@ -35,15 +35,20 @@ export class Draft {
     this.element = h("div.stack", EDITED.map((member) => this.#draw(member)));
   }
 
-  /** @returns {Record<string, any>} The members that differ from the example's. */
-  get changes() {
+  /** @returns {Record<string, any>} Null for a member that is absent, or was never written. */
+  get members() {
     const valueOf = (member) => {
       const value = this.#values[member];
       const isUnwritten = this.#unwritten.has(member) && same(value, blank(member, this.#values));
       return isUnwritten ? null : value;
     };
-    const changed = EDITED.filter((member) => !same(valueOf(member), this.#example[member]));
-    return Object.fromEntries(changed.map((member) => [member, valueOf(member)]));
+    return Object.fromEntries(EDITED.map((member) => [member, valueOf(member)]));
+  }
+
+  /** @returns {Record<string, any>} The members that differ from the example's. */
+  get changes() {
+    const isChanged = ([member, value]) => !same(value, this.#example[member]);
+    return Object.fromEntries(Object.entries(this.members).filter(isChanged));
   }
 
   /** @returns {boolean} Whether the person has done anything that could be lost. */

@@ -32,14 +32,14 @@ function close() {
   focusList();
 }
 
-// `store` sends the changes, and gives back what to do once the editor has closed.
+// `store` sends the draft, and gives back what to do once the editor has closed.
 function open(title, draft, member, store) {
   const problem = h("div", { role: "alert" });
   const save = async () => {
     if (!form.reportValidity()) throw new Halt();
     let finish;
     try {
-      finish = await store(draft.changes);
+      finish = await store(draft);
     } catch (error) {
       const message = error.content ? error.message : `Not saved: ${error.message}`;
       fill(problem, h("section.callout", h("strong", message), error.content));
@@ -73,10 +73,30 @@ function drawConflict(before, theirs, mine) {
   ];
 }
 
+function openNew(title, start, member) {
+  const store = async ({ members, changes }) => {
+    if (Object.keys(changes).length === 0) throw new Error("nothing has been written yet.");
+    const added = await api.add({ ...start, ...members });
+    return async () => {
+      record({ change: added.change, what: "Added the example" });
+      await load({ id: added.id });
+    };
+  };
+  open(title, new Draft(start, ["expectedOutput"]), member, store);
+}
+
+// A turn that was not completed takes no fix. Its copy keeps the session and the user, which the
+// split and `emend forget` go by.
+function openCopy({ id, input, source, metadata }) {
+  const start = { input, source, metadata: { user: metadata?.user } };
+  openNew(`New example from ${id}, which was not completed`, start, "expectedOutput");
+}
+
 /** @type {(member: string) => Promise<void>} `member` gets the focus. */
 export async function edit(member) {
   let example = await current();
-  const store = async (changes) => {
+  if (example.leftOut === "not_completed") return openCopy(example);
+  const store = async ({ changes }) => {
     if (Object.keys(changes).length === 0) return () => toast(h("span", "Nothing was changed."));
     try {
       const fixed = await api.fix(example, changes);
@@ -96,13 +116,5 @@ export async function edit(member) {
 /** @type {() => void} */
 export function addExample() {
   const input = { type: "chat", messages: [{ role: "user", content: "" }] };
-  const store = async (changes) => {
-    if (!changes.input) throw new Error("write the input first.");
-    const added = await api.add(changes);
-    return async () => {
-      record({ change: added.change, what: "Added the example" });
-      await load({ id: added.id });
-    };
-  };
-  open("New example", new Draft({ input }, ["expectedOutput"]), "input", store);
+  openNew("New example", { input }, "input");
 }

@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { edit } from "./editor.js";
 import { drawStatus } from "./list.js";
 import { drawRail } from "./rail.js";
-import { drawRow, pickFormat } from "./row.js";
+import { distinct, drawRow, pickFormat } from "./row.js";
 import { current, pane, redraw } from "./selection.js";
 import { MEMBERS } from "./texts.js";
 import { badge, button, empty } from "./widgets.js";
@@ -44,7 +44,7 @@ function drawStale(example) {
 }
 
 function drawRefusals({ formats, refusedBy }) {
-  const refusing = formats.filter(({ name }) => refusedBy.includes(name));
+  const refusing = distinct(formats).filter(({ name }) => refusedBy.includes(name));
   const byReason = Map.groupBy(refusing, ({ refusal }) => refusal);
   const draw = ([refusal, group]) =>
     h("p", h("strong", refusal), ": refused by ", group.map(({ name }) => name).join(", "));

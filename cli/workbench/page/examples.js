@@ -66,10 +66,8 @@ const desk = h("div.desk", [
   h("section.listing", { "aria-label": "List" }, [
     h("header.bar", [
       count,
-      button("All…", () => leaveEditor(() => changeAll("approve")), {
-        name: "Change all that match",
-      }),
-      button("New", () => leaveEditor(addExample), { name: "Add an example" }),
+      button("Change all…", () => leaveEditor(() => changeAll("approve"))),
+      button("New", () => leaveEditor(addExample), { name: "New example" }),
     ]),
     progress,
     list.element,
@@ -82,11 +80,14 @@ let wasRefreshing = false;
 
 function showCount({ total, reviewed, stale, refreshing }) {
   const staleOnes = address("examples", { stale: "true", leftOut: "all" });
-  const noun = activeFilters().leftOut ? "record" : "example";
+  const { leftOut } = activeFilters();
+  const scope = leftOut === "all" ? "in all" : "left out";
   fill(count, [
-    h("strong", counted(total, noun)),
-    h("span.faint", `${grouped(reviewed)} reviewed`),
-    stale > 0 && h("a.badge.warn", { href: staleOnes }, `${grouped(stale)} stale`),
+    h("strong", leftOut ? `${grouped(total)} ${scope}` : counted(total, "example")),
+    h("div", [
+      `${grouped(reviewed)} reviewed`,
+      stale > 0 && [" · ", h("a", { href: staleOnes }, `${grouped(stale)} stale`)],
+    ]),
   ]);
   progress.value = reviewed / (total || 1);
   if (wasRefreshing && !refreshing) selection.refresh();

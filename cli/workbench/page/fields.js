@@ -115,8 +115,8 @@ function chatFields({ messages }) {
       const role = h("select", { "aria-label": `${label}: role`, onchange }, [
         roles.map((name) => new Option(name, name, false, name === message.role)),
       ]);
-      const remove = small("Remove", change(() => messages.splice(at, 1)), `${label}: remove`);
-      return h("div.message", h("div.fields", role, remove), messageFields(message, label));
+      const remove = small("✕", change(() => messages.splice(at, 1)), `${label}: remove`);
+      return h("div.message", role, messageFields(message, label), remove);
     };
     const role = messages.at(-1)?.role === "user" ? "assistant" : "user";
     const add = change(() => messages.push({ role, content: "" }));

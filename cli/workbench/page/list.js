@@ -25,12 +25,14 @@ export function drawStatus({ stale, excluded, leftOut, refusedBy, fixed, approve
 }
 
 function drawRow(row, example) {
-  const { prompt, reply } = example.preview;
+  const { prompt, reply, rejected } = example.preview;
+  // The pairs of one prompt share their picked reply, and only the loser tells them apart.
+  const isLoser = rejected && example.kind === "turn" && !example.sets.includes("conversation");
   row.classList.toggle("excluded", Boolean(example.excluded));
   const sets = [example.sets.map(spelled).join(", "), ...(example.tags ?? []).map((t) => `#${t}`)];
   return fill(row, [
     h("div.prompt", prompt || example.id),
-    h("div.reply", reply || "\u00a0"),
+    h("div.reply", isLoser ? [h("span.lost", "Lost: "), rejected] : reply || "\u00a0"),
     h("div.meta", h("span.sets", sets.join(" ").trim()), drawStatus(example)),
   ]);
 }

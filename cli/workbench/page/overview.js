@@ -6,7 +6,7 @@ import { onTally, refreshTally } from "./tally.js";
 import { failure, inBatches } from "./widgets.js";
 import { counted, grouped, spelled } from "./wording.js";
 
-const SHOWN_BARS = 10;
+const SHOWN_BARS = 12;
 
 const content = h("div.sheet");
 const scroller = h("div.scroller", { tabindex: -1 }, content);
@@ -34,8 +34,8 @@ function drawFunnel({ funnel: { sessions, turns, readyMade, selected, kept } }) 
   ];
   return h("section.funnel", { "aria-label": "From turns to examples, in all the data" }, [
     stage("Read", read, origins.filter(Boolean).join(", "), { leftOut: "all" }),
-    stage("Selected", selected, `${grouped(read - selected)} reach no set`),
-    stage("Kept", kept, `${grouped(selected - kept)} dropped by later policies`, {}),
+    stage("Selected for a set", selected, `${grouped(read - selected)} are not selected`),
+    stage("Examples", kept, `${grouped(selected - kept)} dropped by later policies`, {}),
   ]);
 }
 
@@ -50,17 +50,21 @@ function drawChart(title, counts, filter, { spell = (name) => name, none = "None
       h("span.number", grouped(count)),
     ]);
   };
-  const bars = most > 0 ? inBatches(counts, SHOWN_BARS, bar) : h("p.faint", none);
+  const bars = most > 0 ? h("div.bars", inBatches(counts, SHOWN_BARS, bar)) : h("p.faint", none);
   return h("section.card.chart", { class: tone, "aria-label": title }, h("h2", title), bars);
 }
 
 function draw(overview) {
   const counting = (list) => list.filter(({ count }) => count > 0);
+  const spanning = (list) => {
+    const used = counting(list);
+    return list.slice(list.indexOf(used[0]), list.indexOf(used.at(-1)) + 1);
+  };
   const isFiltered = Object.keys(activeFilters()).length > 0;
   const scope = `${counted(overview.total, "example")}${isFiltered ? " under these filters" : ""}`;
   return [
     drawFunnel(overview),
-    h("p.faint", `${scope}, ${grouped(overview.reviewed)} reviewed. Pick a bar to list its own.`),
+    h("p.faint", `${scope}, ${grouped(overview.reviewed)} reviewed. A bar opens its list.`),
     h("div.charts", [
       drawChart("Left out, by reason", counting(overview.reasons), "leftOut", {
         spell: spelled,
@@ -71,7 +75,7 @@ function draw(overview) {
       drawChart("By split", counting(overview.splits), "split", { spell: spelled }),
       drawChart("By tag", overview.tags, "tag", { none: "No example has a tag." }),
       drawChart("By model", overview.models, "model", { none: "No example names its model." }),
-      drawChart("By length, in characters", overview.lengths, "length"),
+      drawChart("By length, in characters", spanning(overview.lengths), "length"),
       drawChart("Refused, by format", counting(overview.formats), "invalidFor", {
         none: "Each format takes all that it is offered.",
         tone: "warn",

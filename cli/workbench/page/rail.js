@@ -4,6 +4,7 @@ import { plain } from "./exact_json.js";
 import { activeFilters } from "./filters.js";
 import { longText } from "./long_text.js";
 import { address } from "./route.js";
+import { distinct } from "./row.js";
 import { MEMBERS } from "./texts.js";
 import { undoFromHistory } from "./undo.js";
 import { badge, button, facts, inBatches } from "./widgets.js";
@@ -35,8 +36,7 @@ function drawFormats(formats, showRow) {
     if (!offered) return verdict("no", link);
     return verdict(refusal ? "refused" : "yes", link, refusal);
   };
-  const rank = ({ offered, refusal }) => (offered ? Number(!refusal) : 2);
-  return h("ul", formats.toSorted((a, b) => rank(a) - rank(b)).map(draw));
+  return h("ul", distinct(formats).map(draw));
 }
 
 function drawFeedback({ at, rating, edited, lostTo, tags, comment }, { id }) {
@@ -105,7 +105,7 @@ export function drawRail(example, showRow) {
     section("Tags", example.tags?.length > 0 && h("div.chips", example.tags.map(tagLink))),
     section("Feedback", items(example.feedback, (entry) => drawFeedback(entry, example))),
     section("History", drawHistory(example)),
-    section("Formats", drawFormats(example.formats, showRow)),
     section("Provenance", drawProvenance(example)),
+    section("Formats", drawFormats(example.formats, showRow)),
   ]);
 }

@@ -13,6 +13,16 @@ export function pickFormat(format) {
   picked = format;
 }
 
+/**
+ * Several exports may use one format. This keeps the verdict that matters most for each.
+ * @type {<T extends {name: string, offered: boolean, refusal?: string}>(formats: T[]) => T[]}
+ */
+export function distinct(formats) {
+  const rank = ({ offered, refusal }) => (offered ? Number(!refusal) : 2);
+  const ranked = formats.toSorted((a, b) => rank(a) - rank(b));
+  return [...Map.groupBy(ranked, ({ name }) => name).values()].map(([first]) => first);
+}
+
 function drawBytes({ row, set, why }) {
   if (row == null) return empty("No row", h("p", capitalized(why ?? "")));
   const copy = async () => {
@@ -43,10 +53,9 @@ export function drawRow({ id, formats, exports }) {
       (error) => fill(result, failure(error, show)),
     );
   const onchange = () => (pickFormat(select.value), show());
-  const select = h("select", { onchange }, formats.map(({ name }) => new Option(name, name)));
-  const taking = formats.filter(({ offered, refusal }) => offered && !refusal);
-  const usual = taking.find(({ name }) => /^(openai_chat_sft|preference_chat_dpo)$/.test(name));
-  select.value = picked ?? (usual ?? taking[0] ?? formats[0]).name;
+  const names = distinct(formats).map(({ name }) => name);
+  const select = h("select", { onchange }, names.map((name) => new Option(name, name)));
+  select.value = names.includes(picked) ? picked : names[0];
   show();
   return [h("label.inline", "Format", select), result, drawExports(exports)];
 }

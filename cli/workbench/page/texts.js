@@ -4,6 +4,7 @@ import { plain } from "./exact_json.js";
 /** @typedef {{label: string, text: string}} Passage */
 
 const SHOWN_OF_URL = 200;
+const PREVIEWED = 200;
 
 /** @type {string[]} What a reviewer can edit. */
 export const MEMBERS = ["input", "expectedOutput", "rejectedOutput", "rubric", "tags"];
@@ -59,10 +60,12 @@ export function passagesOf(member, value, label) {
   return [...value.messages.flatMap(named), { label: "tools", text: plain(value.tools) }];
 }
 
-/** @type {(example: import("./api.js").Example) => {prompt: string, reply: string}} */
+/** @type {(example: import("./api.js").Example) => Record<string, string>} As the server's. */
 export function previewOf({ input, expectedOutput, rejectedOutput }) {
   const asked = input.messages?.findLast(({ role }) => role === "user") ?? input.messages?.at(-1);
   const prompt = asked ? textOfMessage(asked) : (fieldsOf(input)[0]?.text ?? "");
   const reply = textOfOutput(expectedOutput ?? rejectedOutput);
-  return { prompt: prompt.slice(0, 200), reply: reply.slice(0, 200) };
+  const rejected = expectedOutput ? textOfOutput(rejectedOutput) : "";
+  const start = (text) => text.slice(0, PREVIEWED);
+  return { prompt: start(prompt), reply: start(reply), rejected: start(rejected) };
 }

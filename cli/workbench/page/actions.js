@@ -8,7 +8,7 @@ import { record } from "./undo.js";
 
 /** @typedef {import("./api.js").Example} Example */
 
-const CHANGED = "Nothing was saved: this example has changed elsewhere. It is now shown as it is.";
+const CHANGED = "Nothing was saved: this example has changed elsewhere.";
 const STAYS_OUT = "It stays left out. To make its reply a target, edit it and save.";
 
 async function fix(example, fields, what, { remark, isWide } = {}) {
@@ -18,8 +18,9 @@ async function fix(example, fields, what, { remark, isWide } = {}) {
     record({ change: fixed.change, what, id: example.id, isWide }, remark);
   } catch (error) {
     if (error.status !== 409) throw error;
-    accept(await api.example(example.id));
-    throw new Error(CHANGED);
+    const latest = await api.example(example.id);
+    accept(latest);
+    throw Object.assign(new Error(`${CHANGED} It is now shown as it is.`), { latest });
   }
 }
 
@@ -53,10 +54,17 @@ export async function excludeSession() {
 
 /** @type {() => Promise<void>} */
 export async function tag() {
-  const field = tagField((await current()).tags ?? []);
+  let example = await current();
+  const field = tagField(example.tags ?? []);
   const onYes = async () => {
-    const [example, tags] = [await current(), field.read()];
-    if (!same(tags, example.tags ?? [])) await fix(example, { tags }, "Saved the tags");
+    const tags = field.read();
+    try {
+      if (!same(tags, example.tags ?? [])) await fix(example, { tags }, "Saved the tags");
+    } catch (error) {
+      if (!error.latest) throw error;
+      example = error.latest;
+      throw new Error(`${CHANGED} Its tags are now: ${example.tags?.join(", ") || "none"}.`);
+    }
   };
   ask({ title: "Tag this example", body: field.element, yes: "Save", onYes });
 }

@@ -10,16 +10,12 @@ import { counted } from "./wording.js";
 
 /** @typedef {import("./api.js").Example} Example */
 
-const SHOWN_MESSAGES = 4;
+const SHOWN_MESSAGES = 3;
 const SHOWN_OF_CONTEXT = 280;
 const SHOWN_OF_QUESTION = 1500;
 // Below this, two replies were written apart, and marks on their words are only noise.
 const ALIKE = 0.5;
-const TARGETS = {
-  preferred: "Corrected reply",
-  picked: "Picked reply",
-  original: "Approved reply",
-};
+const TARGETS = { preferred: "Corrected reply", picked: "Picked reply", original: "Target reply" };
 
 function aside(summary, text) {
   return text && h("details", h("summary", summary), h("div.text.code", longText(text)));
@@ -70,20 +66,20 @@ function drawPair(expected, other, [title, otherTitle], options) {
   const isAlike = likeness(pieces) >= ALIKE && pieces.some((piece) => !piece.same);
   const isInline = options.showsChanges ?? isAlike;
   const toggle = () => options.onToggle(!isInline);
-  const label = isInline ? "Side by side" : "Show the changes";
+  const label = isInline ? "Side by side" : "Diff";
   const reasoning = (output) => aside("Reasoning", plain(output.message?.reasoning));
   const side = (output, kind) =>
     isAlike ? [reasoning(output), drawDiff(pieces, { side: kind })] : drawOutput(output);
+  const against = `${title}, against the ${otherTitle.toLowerCase()}`;
   const both = isInline
-    ? card("target", `${title}, against the ${otherTitle.toLowerCase()}`, [
-        reasoning(expected),
-        drawDiff(pieces),
-      ])
+    ? [card("target", against, [reasoning(expected), drawDiff(pieces)])]
     : [
         card("target", title, side(expected, "added")),
         card("rejected", otherTitle, side(other, "removed")),
       ];
-  return [h("div.pair", both), button(label, toggle, { key: "d", kind: "quiet toggle" })];
+  // The longer reply gets more of the width, so that both end sooner.
+  for (const each of both) each.style.flexGrow = Math.max(each.textContent.length, 300);
+  return h("div.pair", both, button(label, toggle, { key: "d", kind: "quiet small toggle" }));
 }
 
 function drawReplies(example, options) {
@@ -112,7 +108,7 @@ export function drawConversation(example, options) {
   const { rubric } = example;
   return [
     h("div.messages", drawInput(example.input)),
-    h("div.replies", drawReplies(example, options)),
+    drawReplies(example, options),
     rubric != null && card("", "Rubric", h("div.text", longText(plain(rubric)))),
   ];
 }

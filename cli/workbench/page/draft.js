@@ -1,5 +1,5 @@
 // A working copy of an example, and the form that changes it.
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { copy, same } from "./exact_json.js";
 import { jsonField, redrawn, textField, typedFields } from "./fields.js";
 import { button } from "./widgets.js";
@@ -9,6 +9,9 @@ import { capitalized, spelled } from "./wording.js";
 
 const EDITED = ["input", "expectedOutput", "rejectedOutput", "rubric"];
 const FROM_MODEL = "This starts as the model's own reply. Saving makes it a training target.";
+const FROM_SIBLING =
+  "This is the reply that was picked over this turn's. Changing it here makes it this turn's " +
+  "correction. To mend it in all its pairs, edit the picked turn.";
 
 function blank(member, { input }) {
   if (member === "rubric") return "";
@@ -21,7 +24,7 @@ export class Draft {
   #values;
   #atStart;
   #unwritten = new Set();
-  #startsFromModel = false;
+  #remark;
 
   /**
    * @param {Example} example
@@ -30,9 +33,11 @@ export class Draft {
   constructor(example, wanted) {
     this.#example = example;
     this.#values = Object.fromEntries(EDITED.map((member) => [member, copy(example[member])]));
+    if (example.metadata?.target === "picked") this.#remark = FROM_SIBLING;
     for (const member of wanted) this.#start(member);
     this.#atStart = copy(this.#values);
-    this.element = h("div.stack", EDITED.map((member) => this.#draw(member)));
+    this.element = h("div.stack");
+    this.#drawAll();
   }
 
   /** @returns {Record<string, any>} Null for a member that is absent, or was never written. */
@@ -71,13 +76,27 @@ export class Draft {
     const { kind, original } = this.#example;
     const own = member === "expectedOutput" && kind === "turn" && original?.expectedOutput;
     this.#values[member] = own ? copy(own) : blank(member, this.#values);
-    if (own) this.#startsFromModel = true;
+    if (own) this.#remark = FROM_MODEL;
     else this.#unwritten.add(member);
+  }
+
+  #swap() {
+    if (this.element.querySelector(":invalid")?.reportValidity() === false) return;
+    const { expectedOutput, rejectedOutput } = this.#values;
+    Object.assign(this.#values, { expectedOutput: rejectedOutput, rejectedOutput: expectedOutput });
+    this.#remark = null;
+    this.#drawAll();
+    this.focus("expectedOutput");
+  }
+
+  #drawAll() {
+    fill(this.element, EDITED.map((member) => this.#draw(member)));
   }
 
   #draw(member) {
     const label = capitalized(spelled(member));
     const store = (value) => (this.#values[member] = value);
+    const swap = button("Swap with the reply", () => this.#swap(), { kind: "quiet small" });
     let asJson = false;
     return redrawn("section.member", (change) => {
       const value = this.#values[member];
@@ -92,12 +111,13 @@ export class Draft {
       return [
         h("header", [
           h("h3", label),
+          member === "rejectedOutput" && swap,
           (hasForm || asJson) && act(asJson ? "Edit as text" : "Edit as JSON", () => {
             asJson = !asJson;
           }),
           member !== "input" && act("Remove", () => (store(null), (asJson = false))),
         ]),
-        member === "expectedOutput" && this.#startsFromModel && h("p.faint", FROM_MODEL),
+        member === "expectedOutput" && this.#remark && h("p.faint", this.#remark),
         asJson || !hasForm ? jsonField(`${label}, as JSON`, value, store) : form(),
       ];
     });

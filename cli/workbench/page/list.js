@@ -27,12 +27,12 @@ export function drawStatus({ stale, excluded, leftOut, refusedBy, fixed, approve
 function drawRow(row, example) {
   const { prompt, reply, rejected } = example.preview;
   // The pairs of one prompt share their picked reply, and only the loser tells them apart.
-  const isLoser = rejected && example.kind === "turn" && !example.sets.includes("conversation");
+  const isLoser = rejected && example.sets.join() === "preference";
   row.classList.toggle("excluded", Boolean(example.excluded));
   const sets = [example.sets.map(spelled).join(", "), ...(example.tags ?? []).map((t) => `#${t}`)];
   return fill(row, [
     h("div.prompt", prompt || example.id),
-    h("div.reply", isLoser ? [h("span.lost", "Lost: "), rejected] : reply || "\u00a0"),
+    h("div.reply", isLoser ? [h("span.lost", "Rejected: "), rejected] : reply || "\u00a0"),
     h("div.meta", h("span.sets", sets.join(" ").trim()), drawStatus(example)),
   ]);
 }

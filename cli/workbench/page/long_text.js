@@ -6,6 +6,7 @@ import { counted } from "./wording.js";
 /** @typedef {import("./dom.js").Child} Child */
 
 const BITE = 50_000;
+const LINE = 60; // What a short line counts as, in characters.
 
 /** @type {(text: string, at: number) => number} A place near `at` that splits no character. */
 export function boundary(text, at) {
@@ -26,8 +27,9 @@ export function folded(text) {
 }
 
 /** @type {(text: string, limit?: number) => Child} About `limit` characters, and a button. */
-export function longText(text, limit = 10_000) {
-  if (text.length <= limit * 1.3) return text;
-  const end = boundary(text, limit);
+export function longText(text, limit = 20_000) {
+  const lines = text.slice(0, limit).split("\n", Math.ceil(limit / LINE));
+  const end = boundary(text, lines.join("\n").trimEnd().length);
+  if (text.length <= Math.max(end * 1.3, end + LINE)) return text;
   return [text.slice(0, end), folded(text.slice(end))];
 }

@@ -35,7 +35,7 @@ function drawFunnel({ funnel: { sessions, turns, readyMade, selected, kept } }) 
   return h("section.funnel", { "aria-label": "From turns to examples, in all the data" }, [
     stage("Read", read, origins.filter(Boolean).join(", "), { leftOut: "all" }),
     stage("Selected for a set", selected, `${grouped(read - selected)} are not selected`),
-    stage("Examples", kept, `${grouped(selected - kept)} dropped by later policies`, {}),
+    stage("Examples", kept, `${grouped(selected - kept)} excluded, or dropped by a policy`, {}),
   ]);
 }
 

@@ -25,9 +25,13 @@ function verdict(state, name, why) {
   return h("li.verdict", { class: state }, mark, h("div", name, why && h("p", why)));
 }
 
-function drawRuling({ set, included, policy, description, reason }) {
-  const why = !included && [policy !== "feedback" && policy, description || reason].filter(Boolean);
-  return verdict(included ? "yes" : "no", spelled(set), why && why.join(": "));
+function drawRulings(rulings) {
+  const whyNot = ({ included, policy, description, reason }) =>
+    included ? "" : `${policy === "feedback" ? "" : `${policy}: `}${description || reason}`;
+  const byReason = Map.groupBy(rulings.toSorted((a, b) => b.included - a.included), whyNot);
+  const draw = ([why, group]) =>
+    verdict(why ? "no" : "yes", group.map(({ set }) => spelled(set)).join(", "), why);
+  return items([...byReason], draw);
 }
 
 function drawFormats(formats, showRow) {
@@ -82,13 +86,14 @@ function drawHistory({ id, kind, history = [] }) {
   return items(history.toReversed(), draw);
 }
 
-function drawProvenance({ kind, place, source, metadata, model, length }) {
+function drawProvenance({ kind, place, source, metadata, split, model, length }) {
   const session = plain(metadata?.sessionId ?? source?.conversationId);
   const turns = address("examples", { leftOut: "all", q: `chat:${session}:` });
   return facts([
     ["From", kind === "added" ? "added here" : place],
     ["Session", session && kind === "turn" ? h("a", { href: turns }, session) : session],
     ["User", plain(metadata?.user)],
+    ["Split", split !== "all" && spelled(split)],
     ["Model", model],
     ["Time", moment(metadata?.at)],
     ["Length", `${grouped(length)} characters`],
@@ -99,9 +104,8 @@ function drawProvenance({ kind, place, source, metadata, model, length }) {
 /** @type {(example: Example, showRow: (format: string) => void) => HTMLElement} */
 export function drawRail(example, showRow) {
   const tagLink = (tag) => h("a.badge", { href: address("examples", { tag }) }, tag);
-  const side = example.split && example.split !== "all" ? ` · ${spelled(example.split)}` : "";
   return h("aside.rail", { "aria-label": "About this example", tabindex: 0 }, [
-    section(`Sets${side}`, items(example.rulings, drawRuling)),
+    section("Sets", drawRulings(example.rulings)),
     section("Tags", example.tags?.length > 0 && h("div.chips", example.tags.map(tagLink))),
     section("Feedback", items(example.feedback, (entry) => drawFeedback(entry, example))),
     section("History", drawHistory(example)),

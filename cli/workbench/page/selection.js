@@ -105,8 +105,8 @@ export function load({ rows = list.ids.length, wanted = [], id: forced }) {
   pane.ariaBusy = true;
   const show = (page) => {
     list.show(page);
-    const listed = new Set(list.ids);
-    select(forced ?? wanted.find((each) => listed.has(each)) ?? list.ids[0]);
+    const ids = new Set(list.ids);
+    select(forced ?? wanted.find((each) => ids.has(each)) ?? list.ids[0]);
   };
   const fail = (error) => {
     list.show({ examples: [] });
@@ -124,18 +124,22 @@ export function reload() {
   return load({ wanted: [...ids.slice(at), ...ids.slice(0, at).reverse()] });
 }
 
-/** @type {(step: 1 | -1) => Promise<boolean>} Whether there was one to go to. */
+// Another load may take the place of the one that is awaited.
+async function listed() {
+  for (let awaited; awaited !== listing; ) await (awaited = listing);
+}
+
+/** @type {(step: 1 | -1) => Promise<void>} */
 export async function move(step) {
-  await listing;
+  await listed();
   const next = await list.neighbour(id, step);
   if (next !== undefined && next !== id) select(next);
-  return next !== undefined;
 }
 
 /** @type {() => Promise<Example>} */
 export async function current() {
-  await listing;
+  await listed();
   await opening;
-  if (example?.id !== id || !example || !pane.isConnected) throw new Halt();
+  if (!example || example.id !== id || !pane.isConnected) throw new Halt();
   return example;
 }

@@ -39,7 +39,7 @@ class Axis {
   }
 
   void draw_labels(Html& html) const {
-    html.open("svg", {{"aria-hidden", "true"}});
+    html.open("svg", {{"role", "img"}, {"aria-label", "Plot of the intervals"}});
     for (const double value : {-reach_, 0.0, reach_})
       html.element("text", value == 0 ? "0" : fmt::format("{:+.1f}", value),
                    {{"x", x(value)}, {"y", "15"}});
@@ -114,9 +114,8 @@ void draw_graders(const Comparison& comparison, Html& html) {
 
 void draw_facts(const Comparison& comparison, Html& html) {
   html.markup(
-      "<table "
-      "class=\"facts\"><thead><tr><th></th><th>Target</th><th>Evaluation</th><th>Run</"
-      "th><th>Cases</th><th>Errors</th><th>Cut off</th></tr></thead><tbody>");
+      "<table class=\"facts\"><thead><tr><td></td><th>Target</th><th>Evaluation</th><th>Run</th>"
+      "<th>Cases</th><th>Errors</th><th>Cut off</th></tr></thead><tbody>");
   for (const Evaluation* side : {&comparison.a, &comparison.b}) {
     html.open("tr").element("th", side == &comparison.a ? "A" : "B", {{"scope", "row"}});
     for (const char* key : {"target", "eval", "run", "cases", "errors", "cutOff"})

@@ -3,14 +3,13 @@
 Tests import it and also name it in `pytest_plugins`, hence PYTEST_DONT_REWRITE.
 """
 
-import json
 import shutil
-import subprocess
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from harness import BINARY
+from reviewing import reviewing
 
 expect.set_options(timeout=15_000)
 
@@ -56,10 +55,11 @@ class Tab:
         }""")
 
 
-class Workbench:
+class Bench:
     def __init__(self, emend, context):
         self.emend = emend
         self.context = context
+        self.serving = ExitStack()
         self.server = None
         self.origin = None
         self.complaints = []
@@ -79,24 +79,13 @@ class Workbench:
         if not request.url.startswith(self.origin + "/"):
             self.complaints.append(f"asked for {request.url}")
 
-    def serve(self, port=0):
-        command = [BINARY, "review", "pipeline.json", "--port", str(port), "--json"]
-        self.server = subprocess.Popen(command, cwd=self.emend.folder, stdout=subprocess.PIPE)
-        self.url = json.loads(self.server.stdout.readline())["url"]
-        self.origin = self.url.split("/#")[0]
-
-    def stop(self):
-        if self.server:
-            self.server.terminate()
-            self.server.communicate()
-        self.server = None
-
     def open(self):
         """A new tab on pipeline.json, once it shows its list."""
         if not self.server:
-            self.serve()
+            self.server = self.serving.enter_context(reviewing(self.emend))
+            self.origin = self.server.url.split("/#")[0]
         tab = Tab(self.context.new_page())
-        tab.page.goto(self.url)
+        tab.page.goto(self.server.url)
         expect(tab.pane).to_have_attribute("aria-busy", "false")
         return tab
 
@@ -118,7 +107,7 @@ def browser():
 def bench(emend, browser):
     """The test fails on a script error, a breach of the page's policy, or a remote request."""
     with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
-        bench = Workbench(emend, context)
-        yield bench
-    bench.stop()
+        bench = Bench(emend, context)
+        with bench.serving:
+            yield bench
     assert bench.complaints == [], bench.complaints

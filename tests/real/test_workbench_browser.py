@@ -1,7 +1,6 @@
 """The workbench's page, in real headless Chromium against the real server."""
 
 import json
-import re
 
 from playwright.sync_api import expect
 
@@ -148,17 +147,25 @@ def test_two_tabs_never_overwrite_each_other_in_silence(emend, bench):
     theirs.type("kept\n")
     theirs.says("Saved the tags")
 
-    mine.press(SAVE, "x")
+    mine.press(SAVE)
 
     expect(mine.pane.get_by_role("alert")).to_contain_text("changed elsewhere")
     expect(mine.pane.locator("del").last).to_have_text("theirs")
-    expect(mine.field("Reply")).to_have_value(re.compile("Reply 0 minex?"))
+    expect(mine.field("Reply")).to_have_value("Reply 0 mine")
     assert outputs(bench.exported()) == [("Reply 0 theirs", "Reply 0")]
-    mine.field("Reply").fill("Reply 0 mine")
     mine.press(SAVE)
     mine.says("Saved the edit")
     (saved,) = bench.exported()
     assert (outputs([saved]), saved["tags"]) == ([("Reply 0 mine", "Reply 0")], ["kept"])
+
+    mine.type("tmine")
+    expect(mine.dialog).to_be_visible()
+    bench.server.patch("chat:s0:1", tags=["theirs"])
+    mine.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(mine.rows).to_contain_text("#theirs")
+    mine.press("Enter")
+    expect(mine.dialog).to_contain_text("Its tags are now: theirs")
+    assert bench.exported()[0]["tags"] == ["theirs"]
 
 
 def test_a_bar_filters_the_list_and_one_change_reaches_all_that_match(emend, bench):
@@ -193,7 +200,7 @@ def test_a_bar_filters_the_list_and_one_change_reaches_all_that_match(emend, ben
 
 def test_the_diff_marks_words_and_what_redaction_replaces(emend, bench):
     log = [
-        session(turn("I am ann@example.com", "It ships on Monday.", edit("It ships on Friday."))),
+        session(turn("I am ann@example.com.", "It ships on Monday.", edit("It ships on Friday."))),
         session(turn("Q", "我们周一发货。", edit("我们周五发货。")), id="chinese"),
     ]
     emend.pipeline(log, curate=[{"use": "redact"}])
@@ -237,7 +244,7 @@ def test_a_left_out_turn_of_a_long_session_is_corrected_into_an_example(emend, b
     tab.click("Look among the turns that are left out", "link")
     tab.type("/chat:s:5000\n")
     tab.shows("chat:s:5000")
-    expect(tab.pane.get_by_role("button", name="9,995 earlier messages")).to_be_visible()
+    expect(tab.pane.get_by_role("button", name="9,996 earlier messages")).to_be_visible()
     assert len(tab.pane.inner_text()) < 10_000
 
     tab.press("a")
@@ -286,9 +293,10 @@ def test_the_editor_changes_only_what_was_typed_and_adds_examples(emend, bench):
     assert added["expectedOutput"]["message"] == assistant("Hi")
 
 
-def test_an_unsaved_edit_outlasts_leaving_and_the_server_and_a_stale_fix_returns(emend, bench):
+def test_an_unsaved_edit_outlasts_leaving_a_lost_token_and_a_stopped_server(emend, bench):
     emend.pipeline(numbered(2), **WHOLE)
     tab = bench.open()
+    banners = tab.page.locator("#banners")
     assert "token" not in tab.page.url
     tab.type("21e, mended")
     for leave in (lambda: tab.press("Escape"), tab.rows.last.click, tab.page.go_back):
@@ -297,24 +305,63 @@ def test_an_unsaved_edit_outlasts_leaving_and_the_server_and_a_stale_fix_returns
         tab.press("Enter")
         expect(tab.field("Reply")).to_have_value("Reply 0, mended")
 
-    bench.stop()
+    tab.page.evaluate("sessionStorage.removeItem('token')")
     tab.press(SAVE)
-    expect(tab.page.locator("#banners")).to_contain_text("does not answer")
-    bench.serve(bench.origin.rsplit(":", 1)[1])
-    tab.press(SAVE)
-    expect(tab.page.locator("#banners")).to_contain_text("no valid token")
-    tab.page.goto(bench.url)
+    expect(banners).to_contain_text("no valid token")
+    tab.page.goto(bench.server.url)
     tab.press(SAVE)
     tab.says("Saved the edit")
+    assert outputs(bench.exported())[0] == ("Reply 0, mended", "Reply 0")
 
-    emend.write("log.jsonl", [approved("s0", "Another reply")])
+    tab.type("e twice")
+    expect(tab.field("Reply")).to_have_value("Reply 0, mended twice")
+    bench.serving.close()
+    tab.press(SAVE)
+    expect(banners).to_contain_text("does not answer")
+    expect(tab.field("Reply")).to_have_value("Reply 0, mended twice")
+
+
+def test_a_fix_whose_source_has_changed_is_flagged_and_applied_again(emend, bench):
+    too_many_to_follow = [session(turn("Q", "A"), id=n) for n in range(10_001)]
+    emend.pipeline([approved(reply="Old"), *too_many_to_follow], **WHOLE)
+    tab = bench.open()
+    bench.server.patch("chat:s:1", expectedOutput=says("Mended"))
+    bench.server.patch_all({}, addTags=["checked"])
+    emend.write("log.jsonl", [approved(reply="New")])
+
     tab.page.reload()
     tab.click("Read them again")
+
     expect(tab.pane).to_contain_text("A fix is held back")
-    assert outputs(bench.exported()) == [("Another reply", None)]
+    assert outputs(bench.exported()) == [("New", None)]
     tab.press("p")
     tab.says("Applied the fix again")
-    assert outputs(bench.exported()) == [("Reply 0, mended", "Another reply")]
+    (fixed,) = bench.exported()
+    assert (outputs([fixed]), fixed["tags"]) == ([("Mended", "New")], ["checked"])
+
+
+def test_a_huge_reply_is_edited_in_parts_and_a_cut_off_turn_as_a_copy(emend, bench):
+    huge = "word " * 400_000
+    turns = [turn("Q", huge, UP), turn("More?", "Wel", status="interrupted", parent="")]
+    emend.pipeline([session(*turns, user="u1")], **WHOLE)
+    tab = bench.open()
+
+    tab.press("e")
+    tab.click("Previous")
+    tab.field("Reply").press("Control+End")
+    tab.type("end")
+    tab.press(SAVE)
+    expect(tab.pane.locator("del, ins")).to_have_text(["end"])
+    tab.field("Left out").select_option("not_completed")
+    tab.shows("chat:s:2")
+    tab.rows.first.click()
+    tab.type("eNo.")
+    tab.press(SAVE)
+    tab.says("Added the example")
+
+    edited, added = bench.exported()
+    assert outputs([edited, added]) == [(huge + "end", huge), ("No.", None)]
+    assert (added["source"]["conversationId"], added["metadata"]["user"]) == ("s", "u1")
 
 
 REPORTS_LOSSES = """

@@ -70,10 +70,15 @@ export async function tag() {
 }
 
 /** @type {(example: Example) => Record<string, unknown>} The fixes that are held back. */
-export function staleFields({ stale = [], history = [] }) {
-  const latest = (member) => history.findLast(({ fields, undone }) => !undone && member in fields);
-  const known = stale.filter(latest);
-  return Object.fromEntries(known.map((member) => [member, latest(member).fields[member]]));
+export function staleFields({ stale, history, tags }) {
+  const wanted = { tags };
+  for (const { fields } of history.filter(({ undone }) => !undone)) {
+    const { addTags = [], removeTags = [], ...members } = fields;
+    Object.assign(wanted, members);
+    const all = new Set([...(wanted.tags ?? []), ...addTags]);
+    wanted.tags = [...all].filter((each) => !removeTags.includes(each));
+  }
+  return Object.fromEntries(stale.map((member) => [member, wanted[member]]));
 }
 
 /** @type {() => Promise<void>} */

@@ -36,6 +36,7 @@ async function call(method, path, { query, body, read = JSON.parse } = {}) {
   }
   banner("connection", response.status === 401 && NO_TOKEN);
   if (response.ok) return read(text);
+  if (response.status === 401) throw new ApiError(401, "The server does not know this tab.");
   throw new ApiError(response.status, text.startsWith("{") ? JSON.parse(text).error : text);
 }
 

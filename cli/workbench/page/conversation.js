@@ -59,6 +59,9 @@ function drawOutput(output) {
   return h("div.text", { class: output.type === "json" && "code" }, longText(text) || blank());
 }
 
+const drawRubric = (rubric) =>
+  h("div.text", { class: typeof rubric !== "string" && "code" }, longText(plain(rubric)));
+
 const card = (kind, title, content) => h("section.card", { class: kind }, h("h3", title), content);
 
 function drawPair(expected, other, [title, otherTitle], options) {
@@ -109,6 +112,6 @@ export function drawConversation(example, options) {
   return [
     h("div.messages", drawInput(example.input)),
     drawReplies(example, options),
-    rubric != null && card("", "Rubric", h("div.text", longText(plain(rubric)))),
+    rubric != null && card("", "Rubric", drawRubric(rubric)),
   ];
 }

@@ -11,9 +11,10 @@ const UNSPACED = String.raw`[\p{sc=Hani}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=L
 const LETTER = String.raw`[[\p{L}\p{N}\p{M}_]--${UNSPACED}]`;
 const PLACEHOLDER = String.raw`\[[A-Z_]{1,32}\d{1,9}\]`;
 const CHARACTER = String.raw`.(?:[\p{M}\p{Emoji_Modifier}]|\u200d.){0,16}`;
-const WORD = new RegExp(`${PLACEHOLDER}|${LETTER}{1,64}|\\s{1,64}|${CHARACTER}`, "gsv");
+const WORD = `${LETTER}{1,64}(?:[.@'’]${LETTER}{1,64}){0,8}`;
+const TOKEN = new RegExp(`${PLACEHOLDER}|${WORD}|\\s{1,64}|${CHARACTER}`, "gsv");
 
-const words = (text) => text.match(WORD) ?? [];
+const words = (text) => text.match(TOKEN) ?? [];
 const lines = (text) => text.split(/(?<=\n)/);
 
 const comesFromAbove = (row, edits, slot) =>

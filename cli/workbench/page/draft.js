@@ -1,7 +1,8 @@
 // A working copy of an example, and the form that changes it.
 import { fill, h } from "./dom.js";
 import { copy, same } from "./exact_json.js";
-import { jsonField, redrawn, textField, typedFields } from "./fields.js";
+import { redrawn, typedFields } from "./fields.js";
+import { jsonField, textField } from "./text_field.js";
 import { button } from "./widgets.js";
 import { capitalized, spelled } from "./wording.js";
 

@@ -4,6 +4,7 @@ import { drawConversation } from "./conversation.js";
 import { differences, drawDifferences } from "./diff_view.js";
 import { h } from "./dom.js";
 import { edit } from "./editor.js";
+import { formatsInUse } from "./filters.js";
 import { drawStatus } from "./list.js";
 import { drawRail } from "./rail.js";
 import { distinct, drawRow, pickFormat } from "./row.js";
@@ -35,33 +36,33 @@ export async function nextTab() {
 function drawStale(example) {
   const fields = staleFields(example);
   const members = MEMBERS.filter((member) => member in fields);
+  const changes = differences(example, fields, members);
+  const names = example.stale.map(spelled).join(", ");
   const apply = button("Apply it again", applyStaleFix, { key: "p" });
   return h("section.callout", [
     h("header", h("strong", "A fix is held back, as its source has changed"), apply),
-    h("p", `It would change: ${example.stale.map(spelled).join(", ")}.`),
-    drawDifferences(differences(example, fields, members)),
+    changes.length > 0 ? drawDifferences(changes) : h("p", `It sets: ${names}.`),
   ]);
 }
 
 function drawRefusals({ formats, refusedBy }) {
-  const refusing = distinct(formats).filter(({ name }) => refusedBy.includes(name));
+  const names = formatsInUse(refusedBy);
+  const refusing = distinct(formats).filter(({ name }) => names.includes(name));
   const byReason = Map.groupBy(refusing, ({ refusal }) => refusal);
   const draw = ([refusal, group]) =>
-    h("p", h("strong", refusal), ": refused by ", group.map(({ name }) => name).join(", "));
-  return h("section.callout", [...byReason].map(draw));
+    h("p", h("strong", `Refused by ${group.map(({ name }) => name).join(", ")}: `), refusal);
+  return names.length > 0 && h("section.callout", [...byReason].map(draw));
 }
 
 function drawReading(example) {
   const onToggle = (showsChanges) => {
     toggled = { id: example.id, showsChanges };
-    const { scrollTop } = pane.querySelector(".reading");
-    redraw();
-    pane.querySelector(".reading").scrollTo(0, scrollTop);
+    redraw({ keepsPlace: true });
   };
   const showsChanges = toggled.id === example.id ? toggled.showsChanges : undefined;
   return [
     example.stale?.length > 0 && drawStale(example),
-    example.refusedBy?.length > 0 && drawRefusals(example),
+    drawRefusals(example),
     drawConversation(example, { showsChanges, onToggle }),
   ];
 }

@@ -6,6 +6,7 @@ import { addExample, edit } from "./editor.js";
 import { same } from "./exact_json.js";
 import { drawExample, nextTab } from "./example.js";
 import { activeFilters, filterBar, filterKeys, showFilters } from "./filters.js";
+import { enqueue } from "./queue.js";
 import { address } from "./route.js";
 import * as selection from "./selection.js";
 import { onTally, refreshTally } from "./tally.js";
@@ -16,15 +17,14 @@ import { counted, grouped } from "./wording.js";
 
 const { current, focusList, list, move, pane } = selection;
 
-async function press(selector) {
-  await current();
-  for (const each of pane.querySelectorAll(selector)) each.click();
+function press(selector) {
+  enqueue(() => pane.querySelectorAll(selector).forEach((each) => each.click()));
+  return current();
 }
 
 async function scroll(pages) {
   await current();
-  const reading = pane.querySelector(".reading");
-  reading.scrollBy(0, pages * reading.clientHeight * 0.8);
+  for (const each of selection.scrollers()) each.scrollBy(0, pages * each.clientHeight * 0.8);
 }
 
 /** @type {Record<string, import("./keys.js").Command[]>} */

@@ -1,6 +1,7 @@
 // Forms that edit the parts of an example in place, and leave alone what they do not show.
 import { fill, h } from "./dom.js";
-import { parse, plain, pretty } from "./exact_json.js";
+import { parse, plain } from "./exact_json.js";
+import { jsonField, textField } from "./text_field.js";
 import { describePart } from "./texts.js";
 import { button, latestMessages } from "./widgets.js";
 import { capitalized } from "./wording.js";
@@ -10,35 +11,6 @@ import { capitalized } from "./wording.js";
 const SHOWN_MESSAGES = 3;
 const ROLES = ["system", "user", "assistant", "tool"];
 const OPTIONAL = { instruction: ["context"], prompt: ["system"] };
-
-/**
- * @param {string} label
- * @param {string} text
- * @param {(text: string) => void} store If it throws, the field is invalid until it does not.
- * @param {string} [tag]
- * @returns {HTMLElement}
- */
-export function textField(label, text, store, tag = "textarea") {
-  const oninput = () => {
-    try {
-      store(field.value);
-      field.setCustomValidity("");
-    } catch (error) {
-      field.setCustomValidity(error.message);
-    }
-  };
-  const field = h(tag, { "aria-label": label, dir: "auto", oninput });
-  field.value = text;
-  return field;
-}
-
-/** @type {(label: string, value: unknown, store: (value: any) => void) => HTMLElement} */
-export function jsonField(label, value, store) {
-  const read = (text) => store(text.trim() ? parse(text) : null);
-  const field = textField(label, pretty(value ?? undefined), read, "textarea.code");
-  field.spellcheck = false;
-  return field;
-}
 
 /**
  * A box that `draw` fills, and fills again after each change that is passed to its argument.

@@ -31,7 +31,8 @@ let filters = {};
 let view;
 let focusResults;
 let timer;
-let knowsOptions = false;
+let learning = null;
+let exported = [];
 
 function change(changes, options) {
   clearTimeout(timer);
@@ -82,6 +83,7 @@ function updateMenu({ name, label, spell, options, select, shown, element }) {
 }
 
 function learnOptions(overview) {
+  exported = overview.formats.filter((format) => format.exported).map(({ name }) => name);
   for (const each of MENUS) {
     for (const { name } of overview[each.from] ?? []) {
       if (name) each.options.set(name, each.spell(name));
@@ -131,6 +133,13 @@ export function describeFilters() {
 /** @type {() => string[]} The commonest first. */
 export const knownTags = () => [...MENUS.find(({ name }) => name === "tag").options.keys()];
 
+/** @type {() => Promise<unknown> | null} Settles once the next function can answer. */
+export const formatsKnown = () => learning;
+
+/** @type {(formats?: string[]) => string[]} Those that the pipeline exports, or a filter names. */
+export const formatsInUse = (formats = []) =>
+  formats.filter((name) => exported.includes(name) || name === filters.invalidFor);
+
 /**
  * Takes the filters from a view's parameters, and leads back to that view when they change.
  * @type {(viewName: string, parameters: Filters, focus: () => void) => void}
@@ -143,9 +152,7 @@ export function showFilters(viewName, parameters, focus) {
   if (search.value.trim() !== (filters.q ?? "")) search.value = filters.q ?? "";
   clearButton.hidden = names.length === 0;
   MENUS.forEach(updateMenu);
-  if (knowsOptions) return;
-  knowsOptions = true;
-  api.overview({ leftOut: "all" }).then(learnOptions, () => (knowsOptions = false));
+  learning ??= api.overview({ leftOut: "all" }).then(learnOptions, () => (learning = null));
 }
 
 onTally(learnOptions);

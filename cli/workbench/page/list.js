@@ -2,6 +2,7 @@
 // again, so that nothing moves under the person's hands.
 import { api } from "./api.js";
 import { fill, h } from "./dom.js";
+import { formatsInUse, formatsKnown } from "./filters.js";
 import { previewOf } from "./texts.js";
 import { badge } from "./widgets.js";
 import { spelled } from "./wording.js";
@@ -18,7 +19,7 @@ export function drawStatus({ stale, excluded, leftOut, refusedBy, fixed, approve
     stale?.length > 0 && badge("stale fix", "warn"),
     excluded && badge(excluded === "session" ? "session excluded" : "excluded", "bad"),
     !excluded && leftOut && badge(spelled(leftOut)),
-    refusedBy?.length > 0 && badge("refused", "warn"),
+    formatsInUse(refusedBy).length > 0 && badge("refused", "warn"),
     isEdited && badge("edited", "accent"),
     approved && badge("approved", "good"),
   ];
@@ -70,6 +71,7 @@ export class ExampleList {
       page = await api.list({ ...filters, limit, cursor: page?.cursor ?? "" });
       examples.push(...page.examples);
     } while (page.cursor && examples.length < count);
+    await formatsKnown();
     return { ...page, examples, filters };
   }
 

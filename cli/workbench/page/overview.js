@@ -23,7 +23,7 @@ function drawFunnel({ funnel: { sessions, turns, readyMade, selected, kept } }) 
   const read = turns + readyMade;
   const stage = (title, count, remark, filters) =>
     h(filters ? "a.stage" : "div.stage", { href: filters && address("examples", filters) }, [
-      h("h3", title),
+      h("h2.label", title),
       h("strong", grouped(count)),
       gauge(count / (read || 1)),
       h("span.faint", remark),

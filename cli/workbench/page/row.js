@@ -55,7 +55,8 @@ export function drawRow({ id, formats, exports }) {
   const onchange = () => (pickFormat(select.value), show());
   const names = distinct(formats).map(({ name }) => name);
   const select = h("select", { onchange }, names.map((name) => new Option(name, name)));
-  select.value = names.includes(picked) ? picked : names[0];
+  const taking = formats.find(({ offered, refusal }) => offered && !refusal);
+  select.value = names.includes(picked) ? picked : (taking?.name ?? names[0]);
   show();
   return [h("label.inline", "Format", select), result, drawExports(exports)];
 }

@@ -20,11 +20,11 @@ const newestFirst = (list) => list.toSorted((a, b) => b.createdAt.localeCompare(
 const runLink = (run) => run && h("a.code", { href: address("runs", { run }) }, run);
 const section = (title, ...children) =>
   h("section.stack", { "aria-label": title }, h("h2", title), children);
-const hint = (what, command) => h("p.faint", `${what} `, h("code", command), " makes one.");
+const hint = (what, command) => h("p.card.faint", `${what} `, h("code", command), " makes one.");
 
 function drawActive(active) {
   return h("section.card.active", { "aria-label": "Active target" }, [
-    h("h3", "Active target"),
+    h("h2.label", "Active target"),
     h("strong", active.target),
     h("span.faint", ` since ${moment(active.at)}, by ${active.by}`),
     active.run && h("span.faint", ", from run ", runLink(active.run)),

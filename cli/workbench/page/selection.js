@@ -54,19 +54,23 @@ function drawNothing() {
   ]);
 }
 
-/** @type {() => void} */
-export function redraw() {
+/** @type {() => Element[]} Which of them scrolls depends on the pane's width. */
+export const scrollers = () => [...pane.querySelectorAll(".body, .reading")];
+
+/** @type {(options?: {keepsPlace?: boolean}) => void} */
+export function redraw({ keepsPlace } = {}) {
+  const places = keepsPlace ? scrollers().map(({ scrollTop }) => scrollTop) : [];
   showInPane(example ? draw(example) : drawNothing());
+  places.forEach((place, at) => scrollers()[at]?.scrollTo(0, place));
 }
 
 /** @type {(fresh: Example) => void} Takes in what the server says of an example. */
 export function accept(fresh) {
   list.update(fresh);
   if (fresh.id !== id) return;
-  const scrolled = example?.id === id ? pane.querySelector(".reading")?.scrollTop : 0;
+  const keepsPlace = example?.id === id;
   example = fresh;
-  redraw();
-  pane.querySelector(".reading")?.scrollTo(0, scrolled);
+  redraw({ keepsPlace });
 }
 
 /** @type {(next: string | undefined) => Promise<void>} */

@@ -167,6 +167,15 @@ def test_two_tabs_never_overwrite_each_other_in_silence(emend, bench):
     expect(mine.dialog).to_contain_text("Its tags are now: theirs")
     assert bench.exported()[0]["tags"] == ["theirs"]
 
+    # In one go, so that the second key is sure to be waiting when the first fails.
+    theirs.page.evaluate("""() => [..."ax"].forEach((key) =>
+        document.dispatchEvent(new KeyboardEvent("keydown", { key })))""")
+    theirs.says("Nothing was saved")
+    theirs.press("?")
+    expect(theirs.dialog).to_contain_text("Approve, and go on")
+    latest = bench.server.get("chat:s0:1")
+    assert (latest["approved"], latest["excluded"]) == (False, False)
+
 
 def test_a_bar_filters_the_list_and_one_change_reaches_all_that_match(emend, bench):
     def tagged(n):
@@ -200,14 +209,16 @@ def test_a_bar_filters_the_list_and_one_change_reaches_all_that_match(emend, ben
 
 def test_the_diff_marks_words_and_what_redaction_replaces(emend, bench):
     log = [
-        session(turn("I am ann@example.com.", "It ships on Monday.", edit("It ships on Friday."))),
+        session(
+            turn("I am ann@example.com.", "It ships on Monday.", edit("It ships by next Friday."))
+        ),
         session(turn("Q", "我们周一发货。", edit("我们周五发货。")), id="chinese"),
     ]
     emend.pipeline(log, curate=[{"use": "redact"}])
     tab = bench.open()
     marks = tab.pane.locator("del, ins")
 
-    expect(marks).to_have_text(["Monday", "Friday"])
+    expect(marks).to_have_text(["on Monday", "by next Friday"])
     tab.press("j")
     expect(marks).to_have_text(["一", "五"])
     tab.type("kvv")

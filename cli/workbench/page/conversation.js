@@ -11,6 +11,7 @@ import { counted } from "./wording.js";
 /** @typedef {import("./api.js").Example} Example */
 
 const SHOWN_MESSAGES = 3;
+const MOST_SHOWN_MESSAGES = 21; // To reach back past tool calls to the question.
 const SHOWN_OF_CONTEXT = 280;
 const SHOWN_OF_QUESTION = 1500;
 // Below this, two replies were written apart, and marks on their words are only noise.
@@ -47,9 +48,10 @@ function drawInput(input) {
   const question = messages.findLastIndex(({ role }) => role === "user");
   const draw = (message, at) =>
     row(message.role, drawContent(message, at < question ? SHOWN_OF_CONTEXT : SHOWN_OF_QUESTION));
+  const shown = Math.min(Math.max(messages.length - question, SHOWN_MESSAGES), MOST_SHOWN_MESSAGES);
   return [
     tools?.length > 0 && row("tools", aside(counted(tools.length, "definition"), pretty(tools))),
-    latestMessages(messages, SHOWN_MESSAGES, draw),
+    latestMessages(messages, shown, draw),
   ];
 }
 

@@ -102,6 +102,12 @@ function alignLines(change, budget) {
   return pieces.flatMap((piece) => (!piece.same && alignWords(piece, budget)) || piece);
 }
 
+// A space with which both sides of a change end is not part of it.
+function withoutSharedSpace(piece) {
+  if (!piece.removed?.endsWith(" ") || !piece.added.endsWith(" ")) return piece;
+  return [{ removed: piece.removed.slice(0, -1), added: piece.added.slice(0, -1) }, { same: " " }];
+}
+
 /** @type {(before: string, after: string) => Piece[]} */
 export function diff(before, after) {
   if (before === after) return tidy([{ same: before }]);
@@ -110,7 +116,8 @@ export function diff(before, after) {
   const back = sharedEnd(a, b, false);
   const change = { removed: a.slice(0, a.length - back), added: b.slice(0, b.length - back) };
   const middle = alignWords(change, { left: BUDGET }) ?? alignLines(change, { left: BUDGET });
-  return tidy([{ same: before.slice(0, front) }, ...middle, { same: a.slice(a.length - back) }]);
+  const pieces = middle.flatMap(withoutSharedSpace);
+  return tidy([{ same: before.slice(0, front) }, ...pieces, { same: a.slice(a.length - back) }]);
 }
 
 /** @type {(pieces: Piece[]) => number} The share of the shorter text that the other has too. */

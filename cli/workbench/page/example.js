@@ -71,11 +71,13 @@ function drawChanges(changes, introduction, otherwise) {
   return changes.length > 0 ? [h("p.faint", introduction), drawDifferences(changes)] : otherwise;
 }
 
-function drawActions({ approved, excluded }) {
+function drawActions({ approved, excluded, leftOut, expectedOutput }) {
+  const needsReply = leftOut && !excluded && !expectedOutput;
+  const approval = needsReply ? "Mark reviewed" : "Approve";
   const isWhole = excluded === "session";
   return h("div.actions", { role: "group", "aria-label": "Actions" }, [
-    button(approved ? "Next" : "Approve", approve, { key: "a", kind: "primary" }),
-    button("Edit", () => edit("expectedOutput"), { key: "e" }),
+    button(approved ? "Next" : approval, approve, { key: "a", kind: !needsReply && "primary" }),
+    button("Edit", () => edit("expectedOutput"), { key: "e", kind: needsReply && "primary" }),
     button("Tag", tag, { key: "t" }),
     !isWhole && button(excluded ? "Restore" : "Exclude", exclude, { key: "x" }),
     button(isWhole ? "Restore session" : "Exclude session", excludeSession, { key: "s" }),

@@ -60,8 +60,9 @@ function draw(overview) {
     const used = counting(list);
     return list.slice(list.indexOf(used[0]), list.indexOf(used.at(-1)) + 1);
   };
+  const { total } = overview;
   const isFiltered = Object.keys(activeFilters()).length > 0;
-  const scope = `${counted(overview.total, "example")}${isFiltered ? " under these filters" : ""}`;
+  const scope = isFiltered ? `${grouped(total)} under these filters` : counted(total, "example");
   return [
     drawFunnel(overview),
     h("p.faint", `${scope}, ${grouped(overview.reviewed)} reviewed. A bar opens its list.`),

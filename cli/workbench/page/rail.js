@@ -80,7 +80,7 @@ function drawHistory({ id, kind, history = [] }) {
       h("div", entry.undone ? [h("s", what), " (undone)"] : what),
       h("time", { datetime: entry.at }, moment(entry.at)),
       entry.total > 1 && h("span.faint", ` · with ${grouped(entry.total - 1)} more`),
-      entry === latest && [" ", button("Undo", undo, { kind: "link", name: `Undo: ${what}` })],
+      entry === latest && [" · ", button("Undo", undo, { kind: "link", name: `Undo: ${what}` })],
     ]);
   };
   return items(history.toReversed(), draw);

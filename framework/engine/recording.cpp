@@ -11,7 +11,6 @@ void copy_description(const Block& from, Block& to) {
   to.unread = from.unread;
   to.lines_of = from.lines_of;
   to.lines_passed_over = from.lines_passed_over;
-  to.is_framed = from.is_framed;
 }
 
 }  // namespace
@@ -26,10 +25,8 @@ Recording::Entry Recording::keep(const Batch& batch, std::size_t source, std::ui
     entry.block.unread_file = copies_;
     entry.block.unread = {copy_aside(block.bytes.bytes())};
   }
-  if (!block.is_framed) {
-    entry.records = copy_aside({reinterpret_cast<const char*>(block.records.data()),
-                                std::span(block.records).size_bytes()});
-  }
+  entry.records = copy_aside(
+      {reinterpret_cast<const char*>(block.records.data()), std::span(block.records).size_bytes()});
   return entry;
 }
 

@@ -22,12 +22,15 @@ class TimeReader {
   explicit TimeReader(std::string_view text) : rest_(text) {}
 
   Time read() {
-    const std::chrono::year year(digits(4, 9999));
-    const std::chrono::month month(static_cast<unsigned>(after("-", 12)));
-    const std::chrono::day day(static_cast<unsigned>(after("-", 31)));
-    std::int64_t seconds = after("Tt ", 23);
-    seconds = seconds * 60 + after(":", 59);
-    seconds = seconds * 60 + after(":", 60);
+    constexpr std::size_t kFixedPart = std::string_view("2026-10-14T16:12:03").size();
+    if (rest_.size() < kFixedPart) return {};
+    valid_ = rest_[4] == '-' && rest_[7] == '-' && rest_[13] == ':' && rest_[16] == ':' &&
+             (rest_[10] == 'T' || rest_[10] == 't' || rest_[10] == ' ');
+    const std::chrono::year year(pair_at(0, 99) * 100 + pair_at(2, 99));
+    const std::chrono::month month(static_cast<unsigned>(pair_at(5, 12)));
+    const std::chrono::day day(static_cast<unsigned>(pair_at(8, 31)));
+    std::int64_t seconds = (pair_at(11, 23) * 60 + pair_at(14, 59)) * 60 + pair_at(17, 60);
+    rest_.remove_prefix(kFixedPart);
     const std::int64_t fraction = skip(".") ? microseconds() : 0;
     seconds -= offset_seconds();
     const std::chrono::year_month_day date(year, month, day);
@@ -50,25 +53,28 @@ class TimeReader {
     return false;
   }
 
-  int digits(int count, int most) {
-    int value = 0;
-    for (; count > 0 && at_digit(); --count, rest_.remove_prefix(1)) {
-      value = value * 10 + (rest_[0] - '0');
-    }
-    valid_ &= count == 0 && value <= most;
-    return value;
+  /// The two digits there.
+  int pair_at(std::size_t at, unsigned most) {
+    const unsigned tens = static_cast<unsigned char>(rest_[at] - '0');
+    const unsigned ones = static_cast<unsigned char>(rest_[at + 1] - '0');
+    valid_ = valid_ && ones <= 9 && tens * 10 + ones <= most;
+    return static_cast<int>(tens * 10 + ones);
   }
 
-  int after(std::string_view separators, int most) {
-    valid_ &= skip(separators);
-    return digits(2, most);
+  int take_pair(unsigned most) {
+    valid_ &= rest_.size() >= 2;
+    if (!valid_) return 0;
+    const int value = pair_at(0, most);
+    rest_.remove_prefix(2);
+    return value;
   }
 
   std::int64_t microseconds() {
     valid_ &= at_digit();
     std::int64_t value = 0;
     for (std::int64_t unit = kMicrosecondsPerSecond / 10; at_digit(); unit /= 10) {
-      value += unit * digits(1, 9);
+      value += unit * (rest_[0] - '0');
+      rest_.remove_prefix(1);
     }
     return value;
   }
@@ -76,8 +82,9 @@ class TimeReader {
   int offset_seconds() {
     if (rest_.empty() || skip("Zz")) return 0;
     const int sign = rest_[0] == '-' ? -1 : 1;
-    int minutes = after("+-", 23) * 60;
-    if (skip(":") || !rest_.empty()) minutes += digits(2, 59);
+    valid_ &= skip("+-");
+    int minutes = take_pair(23) * 60;
+    if (skip(":") || !rest_.empty()) minutes += take_pair(59);
     return sign * minutes * 60;
   }
 

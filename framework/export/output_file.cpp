@@ -5,22 +5,25 @@
 namespace emend::host {
 
 OutputFile::OutputFile(const File& file, bool needs_digest)
-    : file_(&file), compressor_(Compressor::for_path(file.name())) {
+    : file_(&file),
+      queue_(std::make_unique<WriteQueue>(file)),
+      compressor_(Compressor::for_path(file.name())) {
   if (needs_digest) digest_.emplace();
 }
 
-PendingWrite OutputFile::reserve(std::string_view bytes) {
-  if (compressor_) {
+QueuedWrite OutputFile::reserve(std::string_view bytes) {
+  constexpr std::size_t kWorthAWrite = std::size_t{16} << 10;
+  if (compressor_ || bytes.size() < kWorthAWrite) {
     append(bytes);
     return {};
   }
   write_gathered();
   if (digest_) digest_->add(bytes);
-  return {file_, std::exchange(size_, size_ + bytes.size()), bytes};
+  return {queue_.get(), std::exchange(size_, size_ + bytes.size()), bytes};
 }
 
 void OutputFile::append(std::string_view bytes) {
-  constexpr std::size_t kWorthWriting = std::size_t{256} << 10;
+  constexpr std::size_t kWorthWriting = std::size_t{64} << 10;
   if (compressor_) {
     compressor_->compress(bytes, false, gathered_);
   } else {
@@ -37,7 +40,7 @@ WrittenFile OutputFile::finish() {
 
 void OutputFile::write_gathered() {
   if (digest_) digest_->add(gathered_.bytes());
-  file_->write_at(size_, gathered_.bytes());
+  QueuedWrite{queue_.get(), size_, gathered_.bytes()}.perform();
   size_ += std::exchange(gathered_.size, 0);
 }
 

@@ -9,6 +9,7 @@
 #include "framework/base/file.hpp"
 #include "framework/base/hash.hpp"
 #include "framework/export/compress.hpp"
+#include "framework/export/write_queue.hpp"
 
 namespace emend::host {
 
@@ -24,7 +25,7 @@ class OutputFile {
   OutputFile(const File& file, bool needs_digest);
 
   /// Gives `bytes` their place, and leaves the slow part for later where it can.
-  [[nodiscard]] PendingWrite reserve(std::string_view bytes);
+  [[nodiscard]] QueuedWrite reserve(std::string_view bytes);
   /// For small pieces: it gathers them before it writes.
   void append(std::string_view bytes);
   /// Its `sha256` is empty unless a digest was asked for.
@@ -34,6 +35,7 @@ class OutputFile {
   void write_gathered();
 
   const File* file_;
+  std::unique_ptr<WriteQueue> queue_;
   std::unique_ptr<Compressor> compressor_;
   std::optional<Sha256> digest_;
   Buffer gathered_;

@@ -52,17 +52,22 @@ std::string start_of(const Message& message) {
   return {};
 }
 
+std::string start_of(const Output& output, const Call& call) {
+  return output.message != nullptr ? start_of(*output.message)
+                                   : start_of(output.text) + start_of(output.value, call);
+}
+
 json::object preview(const Example& example, const Call& call) {
   const Input& input = example.input;
-  const Output& reply = host::reply_of(example);
+
   const Message* asked = nullptr;
   for (const Message* message : input.messages) {
     if (asked == nullptr || message->role == EMEND_ROLE_USER) asked = message;
   }
   return {{"prompt", asked != nullptr ? start_of(*asked)
                                       : start_of(input.text) + start_of(input.value, call)},
-          {"reply", reply.message != nullptr ? start_of(*reply.message)
-                                             : start_of(reply.text) + start_of(reply.value, call)}};
+          {"reply", start_of(host::reply_of(example), call)},
+          {"rejected", or_null(present(example.expected) ? start_of(example.rejected, call) : "")}};
 }
 
 json::array list_feedback(const Turn& turn) {

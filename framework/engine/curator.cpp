@@ -73,7 +73,9 @@ void Curator::sort(Batch& batch) {
       if (turn.feedback.size > 0) count_feedback(turn, batch.totals.feedback);
       if (turn.status != EMEND_TURN_COMPLETED) *decision = {{}, &kNotCompleted};
       if (!has_disliked_) decision->sets[EMEND_SET_DISLIKED] = {};
-      if (const Review* review = item->review_of(turn)) amend(*decision, *review);
+      if (const Review* review = item->review_of(turn))
+        amend(*decision, *review,
+              turn.lost_to != nullptr ? item->review_of(*turn.lost_to) : nullptr);
       if (decision->left_out == nullptr) decision->left_out = &kNotSelected;
       if (std::ranges::any_of(decision->sets, is_selected)) decision->left_out = nullptr;
       ++decision;

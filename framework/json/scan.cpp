@@ -84,7 +84,8 @@ constexpr auto kPairTables = [] {
   return std::pair(first, second);
 }();
 
-__attribute__((target("avx512bw,avx512vbmi"))) __m512i look_up(const PairTable& table, __m512i bytes) {
+__attribute__((target("avx512bw,avx512vbmi"))) __m512i look_up(const PairTable& table,
+                                                               __m512i bytes) {
   return _mm512_permutex2var_epi8(_mm512_loadu_si512(table.data()), bytes,
                                   _mm512_loadu_si512(table.data() + sizeof bytes));
 }
@@ -96,12 +97,14 @@ __attribute__((target("avx512bw,avx512vbmi"))) const char* find_unusual_avx512(
     const __m512i a = _mm512_loadu_si512(from);
     const __m512i b = _mm512_loadu_si512(from + 1);
     // No common escape is beyond ASCII, whatever the low bits say.
-    const __m512i second = look_up(kPairTables.second, b) | (b & _mm512_set1_epi8(static_cast<char>(kEscapeBit)));
+    const __m512i second =
+        look_up(kPairTables.second, b) | (b & _mm512_set1_epi8(static_cast<char>(kEscapeBit)));
     std::uint64_t hits = _mm512_test_epi8_mask(look_up(kPairTables.first, a), second);
     if (hits == 0) continue;
     // The second of just two backslashes starts no escape. Nested JSON has many.
     const std::uint64_t backslashes = _mm512_cmpeq_epi8_mask(a, _mm512_set1_epi8('\\'));
-    for (hits &= ~(backslashes & backslashes << 1 & ~(backslashes << 2 | 3)); hits != 0; hits &= hits - 1) {
+    for (hits &= ~(backslashes & backslashes << 1 & ~(backslashes << 2 | 3)); hits != 0;
+         hits &= hits - 1) {
       const char* at = from + std::countr_zero(hits);
       if (at[0] == '\\' || (at[0] == '\xC2' && at[1] == '\x85')) return std::min(at, end);
       if (at > start && at[-1] == '\xE2' && (at[1] | 1) == '\xA9') return std::min(at - 1, end);

@@ -14,6 +14,7 @@ namespace emend::host {
 namespace {
 
 constexpr Reason kRejectedByReviewer{"reviewed_pair", "a reviewer gave it a rejected reply"};
+constexpr Reason kWinnerExcluded{"winner_excluded", "lost to a reply that a reviewer has excluded"};
 constexpr Reason kNoRejected{"no_alternative", "a reviewer left it no other reply to reject"};
 
 const emend_json* retagged(Json tags, const ReviewChange& change, const Call& call) {
@@ -172,11 +173,17 @@ bool is_a_pair(const Output& expected, const Output& rejected) {
          ContentHash().add(expected).value() != ContentHash().add(rejected).value();
 }
 
-void amend(emend_decision& decision, const Review& review) {
+void amend(emend_decision& decision, const Review& review, const Review* winner) {
+  emend_selection& pair = decision.sets[EMEND_SET_PREFERENCE];
+  if (pair.target == EMEND_TARGET_PICKED && winner != nullptr &&
+      winner->excluded == Exclusion::kExample) {
+    pair = {nullptr, nullptr, &kWinnerExcluded};
+    decision.left_out = &kWinnerExcluded;
+  }
   if (!review.has(kRejected)) return;
   const Message* rejected = review.rejected.message;
-  emend_selection& pair = decision.sets[EMEND_SET_PREFERENCE];
-  if (pair.expected == nullptr && decision.sets[EMEND_SET_CONVERSATION].expected != nullptr) {
+  if ((pair.expected == nullptr || review.has(kExpected)) &&
+      decision.sets[EMEND_SET_CONVERSATION].expected != nullptr) {
     pair = decision.sets[EMEND_SET_CONVERSATION];
     pair.reason = &kRejectedByReviewer;
   }

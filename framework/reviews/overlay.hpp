@@ -48,8 +48,9 @@ Fixed apply_fixes(const Example& ready_made, const Reviews& reviews, const Call&
 /// Both are there, and differ.
 bool is_a_pair(const Output& expected, const Output& rejected);
 
-/// Brings a new `rejectedOutput` into the sets that a policy has chosen for its turn.
-void amend(emend_decision& decision, const Review& review);
+/// Brings a new `rejectedOutput` into the sets that a policy has chosen for its turn, and takes
+/// an excluded reply out of its pair. `winner` is the review of the turn that it lost to, if any.
+void amend(emend_decision& decision, const Review& review, const Review* winner);
 
 /// For each turn.
 std::vector<Base> bases_of(const Session& session);

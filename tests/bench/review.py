@@ -26,7 +26,7 @@ class Client:
         self.headers = {"Authorization": f"Bearer {started['token']}"}
 
     def call(self, method: str, path: str, body: object = None) -> Any:
-        self.connection.request(method, path, body and json.dumps(body), self.headers)
+        self.connection.request(method, path, json.dumps(body) if body else None, self.headers)
         response = self.connection.getresponse()
         answer = json.loads(response.read())
         if response.status != 200:
@@ -40,7 +40,9 @@ class Client:
 
 
 def page_through(client: Client, query: str, pages: int) -> tuple[list[float], list[str]]:
-    times, ids, cursor = [], [], ""
+    times: list[float] = []
+    ids: list[str] = []
+    cursor = ""
     while cursor is not None and len(times) < pages:
         start = time.perf_counter()
         page = client.call("GET", f"/api/examples?view=brief&{query}&cursor={cursor}")
@@ -51,7 +53,8 @@ def page_through(client: Client, query: str, pages: int) -> tuple[list[float], l
 
 
 def peak_megabytes(pid: int) -> float:
-    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").open())
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    status = dict(line.split(":", 1) for line in lines)
     return int(status["VmHWM"].split()[0]) * 1024 / 1e6
 
 

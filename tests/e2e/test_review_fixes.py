@@ -4,6 +4,7 @@ import json
 import random
 
 import pytest
+
 from harness import DPO, EVAL, ids
 from records import (
     DOWN,
@@ -160,6 +161,23 @@ def test_replies_that_were_ranked_keep_their_pairs_under_a_new_input(emend):
         assert bench.patch("chat:s:x", input=chat(user("clean")))["sets"] == ["preference"]
     sets = emend.sets(None)
     assert [contents(made) for made in sets.conversation + sets.preference] == [["clean"]] * 3
+
+
+RANKED = session(turn("Q", "won", UP, id="w"), turn("Q", "lost", {"lostTo": "w"}, parent=""))
+
+
+def test_a_ranked_pair_can_be_reversed(emend):
+    with reviewing(emend, [RANKED]) as bench:
+        bench.patch("chat:s:2", expectedOutput=says("lost"), rejectedOutput=says("won"))
+    assert outputs(emend.sets(None).preference) == [("lost", "won")]
+
+
+def test_an_excluded_reply_is_chosen_in_no_pair(emend):
+    with reviewing(emend, [RANKED]) as bench:
+        bench.patch("chat:s:w", excluded=True)
+    sets = emend.sets(None)
+    assert sets.preference == []
+    assert sets.report["leftOut"] == {"excluded": 1, "winner_excluded": 1}
 
 
 def test_excluding_an_example_leaves_it_as_context(emend):

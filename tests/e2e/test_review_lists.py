@@ -6,6 +6,7 @@ import random
 import time
 
 import pytest
+
 from harness import DPO, EVAL, SFT, jsonl
 from records import DOWN, UP, approved, call, calling, edit, example, result, says, session, turn
 from reviewing import reviewing

@@ -6,6 +6,7 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
 from harness import BAD_DATA, BAD_USAGE, ROOT
 from records import UP, approved, chat, example, says, session, turn, user
 from reviewing import reviewing

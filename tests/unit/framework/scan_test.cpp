@@ -9,8 +9,8 @@
 using namespace emend::host;
 
 TEST_CASE("every version of the search finds each unusual spelling at every offset") {
-  const std::string unusual =
-      GENERATE("\\u0041", "\\/", "\\x", "\\\xEE\x80\x80", "\\\xDC\x90", "\xC2\x85", "\xE2\x80\xA8", "\xE2\x80\xA9");
+  const std::string unusual = GENERATE("\\u0041", "\\/", "\\x", "\\\xEE\x80\x80", "\\\xDC\x90",
+                                       "\xC2\x85", "\xE2\x80\xA8", "\xE2\x80\xA9");
   for (const Search search : unusual_searches()) {
     for (std::size_t offset = 0; offset < 200; ++offset) {
       const std::string text = std::string(offset, 'a') + unusual + std::string(kPadding, ' ');
@@ -22,8 +22,8 @@ TEST_CASE("every version of the search finds each unusual spelling at every offs
 }
 
 TEST_CASE("every version of the search passes over ordinary text") {
-  constexpr std::array kPieces{"word ", "\\n", "\\\"", "\\t", "\\r",
-                               "é",     "—",   "模",   "👍",   "\xC2\xA0", "\xDC\x90", "р)", "B", "Ȁ("};
+  constexpr std::array kPieces{"word ", "\\n", "\\\"",     "\\t",      "\\r", "é", "—",
+                               "模",    "👍",   "\xC2\xA0", "\xDC\x90", "р)",  "B", "Ȁ("};
   std::mt19937 random(1);
   std::string text;
   for (int i = 0; i < 1000; ++i) text += kPieces.at(random() % kPieces.size());

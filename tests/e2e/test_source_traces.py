@@ -318,6 +318,7 @@ def test_every_shape_of_messages_reads_alike(emend, shape, layers):
         '{"content": "x"}',
         '{"role": "admin"}',
         '{"usage": {"noun": 2}}',
+        '{"candidates": [{"text": "x"}]}',
         "[1, 2]",
         '"quoted"',
         "{open",

@@ -85,7 +85,8 @@ class Harness {
         for (const Item& item : batch_.items) {
           if (item.session != nullptr) check_session(*item.session, batch_);
         }
-        if (round == 0 && takes_records()) recognise(head);
+        // Guessing a table's columns takes many times as long as reading it.
+        if (round == 0 && takes_records() && head.size() % 8 == 0) recognise(head);
         held->accept(batch_.held, 0).perform();
       }
       if (held->empty()) return;

@@ -129,7 +129,8 @@ class AnswerReader {
   bool read_candidates(Json list) {
     if (list.is_array() && list.size() == 0) return true;
     const Json first = first_element(list);
-    const bool is_lone_text = list.size() == 1 && first["text"].is_string();
+    const bool is_lone_text =
+        list.size() == 1 && first["text"].is_string() && list.key() != "candidates";
     const bool is_candidate =
         is_lone_text || first["message"].is_object() || first["content"]["parts"] ||
         first_of(first, {"finish_reason", "finishReason", "generation_info"}) ||

@@ -10,6 +10,7 @@ add_library(emend_framework STATIC
   base/file.cpp
   base/hash.cpp
   base/keys.cpp
+  base/replacement.cpp
   base/staging.cpp
   base/state.cpp
   base/wording.cpp

@@ -36,3 +36,9 @@ foreach(oddity shorter_table longer_table newer_abi no_encode taken_name)
   set_target_properties(odd-${oddity} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/odd_plugins")
 endforeach()
+
+# The end-to-end tests load it into emend, ahead of any sanitizer.
+add_library(fault_injector MODULE faults/injector.c)
+target_compile_options(fault_injector PRIVATE -fno-sanitize=all)
+target_link_options(fault_injector PRIVATE -fno-sanitize=all)
+target_link_libraries(fault_injector PRIVATE ${CMAKE_DL_LIBS})

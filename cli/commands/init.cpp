@@ -62,6 +62,16 @@ bool is_taken(const char* path) {
   return std::filesystem::exists(std::filesystem::symlink_status(path));
 }
 
+[[noreturn]] void refuse_to_replace(const std::string& path) {
+  throw host::UsageError(path + " exists already; move it away to start anew");
+}
+
+void write_new(const char* path, std::string_view content) {
+  host::Staging staging;
+  staging.create(path).write_at(0, content);
+  if (!staging.commit_if_absent()) refuse_to_replace(path);
+}
+
 host::Recognised best_source(const std::string& data, host::Registry& registry) {
   host::Recognitions found = host::recognise(host::PathPattern{{}, data}.expand(), registry);
   if (!found.fitting.empty()) return std::move(found.fitting.front());
@@ -100,9 +110,7 @@ std::optional<host::Summary> try_pipeline(const Arguments& arguments) {
 }
 
 int run(const Arguments& arguments) {
-  if (is_taken(kPipelineFile))
-    throw host::UsageError(std::string(kPipelineFile) +
-                           " exists already; move it away to start anew");
+  if (is_taken(kPipelineFile)) refuse_to_replace(kPipelineFile);
   const std::string data = arguments.operands.empty() ? kStarterFile : arguments.operands.front();
   if (data == host::kStandardInput)
     throw host::UsageError("name a file; standard input would be used up by looking at it");
@@ -123,16 +131,15 @@ int run(const Arguments& arguments) {
 
   // Ready-made examples are offered to every export, and few fit them all.
   const std::string_view skip = source == "examples" ? R"(, "incompatible": "skip")" : "";
-  host::Staging staging;
-  staging.create(kPipelineFile)
-      .write_at(0, fmt::format(fmt::runtime(kPipeline), fmt::arg("source", host::quote(source)),
-                               fmt::arg("path", host::quote(data)), fmt::arg("skip", skip),
-                               fmt::arg("advice", as_comment(found.advice)),
-                               fmt::arg("options", found.options.empty()
-                                                       ? ""
-                                                       : ",\n               " + found.options)));
-  if (writes_starter) staging.create(kStarterFile).write_at(0, kStarterSessions);
-  staging.commit();
+  // The pipeline comes last, so that after a fault `init` can be run again.
+  if (writes_starter) write_new(kStarterFile, kStarterSessions);
+  write_new(
+      kPipelineFile,
+      fmt::format(
+          fmt::runtime(kPipeline), fmt::arg("source", host::quote(source)),
+          fmt::arg("path", host::quote(data)), fmt::arg("skip", skip),
+          fmt::arg("advice", as_comment(found.advice)),
+          fmt::arg("options", found.options.empty() ? "" : ",\n               " + found.options)));
 
   const std::optional<host::Summary> summary = try_pipeline(arguments);
   if (arguments.has("json")) {

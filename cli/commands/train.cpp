@@ -57,14 +57,20 @@ host::Run freeze(const host::Pipeline& pipeline, const Arguments& arguments) {
 
 void train(const host::Pipeline& pipeline, host::Run& run, const Arguments& arguments) {
   if (arguments.has("force")) return host::abandon(run, interruption());
+  await_orderly_stop();  // A job may have to be ended, and how it stands recorded.
   host::RunController controller(pipeline, run, interruption());
-  RunWatcher watcher(run, controller.job.has_flag(EMEND_TRAINER_SHOWS_LOG),
-                     run.status.state == RunState::kRunning && !arguments.has("cancel") &&
-                         !controller.job.has_flag(EMEND_TRAINER_HOSTED));
+  const host::AttemptReport earlier = host::latest_attempt(run.progress());
+  const bool joins_program =
+      run.status.state == RunState::kRunning && !controller.job.has_flag(EMEND_TRAINER_HOSTED);
+  RunWatcher watcher(run, controller.job.has_flag(EMEND_TRAINER_SHOWS_LOG), false);
   controller.job.on_progress = [&watcher] { watcher.update(); };
   try {
     if (arguments.has("cancel")) return controller.cancel(kGraceOnCancel);
     controller.start();
+    // A program that has been started again will say it all anew.
+    if (joins_program && host::latest_attempt(run.progress()).number == earlier.number) {
+      for (const std::string& message : earlier.messages) spdlog::info("{}", message);
+    }
     if (!arguments.has("detach")) controller.follow();
     watcher.update();
   } catch (const host::Stopped&) {

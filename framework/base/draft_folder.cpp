@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "framework/base/staging.hpp"
 #include "framework/base/state.hpp"
 
 namespace emend::host {
@@ -13,13 +14,26 @@ namespace fs = std::filesystem;
 
 constexpr const char* kMarker = "draft";
 
-void remove_if_abandoned(const fs::path& folder) {
+/// False if anything but the marker is left.
+bool empty_but_for_marker(const fs::path& folder) {
+  std::error_code error;
+  for (const fs::path& entry : std::vector<fs::path>(fs::directory_iterator(folder, error), {})) {
+    if (!error && entry.filename() != kMarker) fs::remove_all(entry, error);
+  }
+  return !error;
+}
+
+void tidy(const fs::path& folder) {
   const int descriptor = ::open((folder / kMarker).c_str(), O_RDWR | O_CLOEXEC);
-  if (descriptor < 0) return;
+  if (descriptor < 0) {
+    std::error_code gone;
+    if (fs::is_empty(folder, gone) && !gone) ::rmdir(folder.c_str());
+    return Staging::tidy(folder);
+  }
   const File marker(descriptor, folder);
   // Its owner removes the marker before it lets go of it.
   if (::flock(descriptor, LOCK_EX | LOCK_NB) == 0 && marker.status().st_nlink > 0)
-    fs::remove_all(folder);
+    DraftFolder::remove(folder);
 }
 
 }  // namespace
@@ -27,22 +41,35 @@ void remove_if_abandoned(const fs::path& folder) {
 DraftFolder::DraftFolder(const fs::path& pipeline_folder, const char* kind, const StopFlag& stop) {
   const fs::path state = make_state_folder(pipeline_folder);
   const File alone = lock(state / "lock", stop);
+  Staging::tidy(state);
   fs::create_directories(state / kind);
-  for (const fs::path& folder : fs::directory_iterator(state / kind)) remove_if_abandoned(folder);
+  for (const fs::path& folder : fs::directory_iterator(state / kind)) tidy(folder);
   path_ = state / kind / new_id();
   if (!fs::create_directory(path_)) throw DataError(path_.string() + ": exists already; try again");
   marker_ = lock(path_ / kMarker, stop);
+  // The marker stays then, as other threads may yet add a file.
+  last_resort_.emplace([this] {
+    if (!kept_) empty_but_for_marker(path_);
+  });
 }
 
 DraftFolder::~DraftFolder() {
-  std::error_code ignored;
-  if (!kept_) fs::remove_all(path_, ignored);
+  if (!kept_) remove(path_);
+}
+
+void DraftFolder::remove(const fs::path& folder) {
+  // The marker goes last. Without it, what a fault left would pass for a kept folder.
+  if (!empty_but_for_marker(folder)) return;
+  ::unlink((folder / kMarker).c_str());
+  ::rmdir(folder.c_str());
 }
 
 void DraftFolder::keep() {
+  const auto held = LastResort::put_off();
   fs::remove(path_ / kMarker);
-  ::fsync(File::open(path_).descriptor());
   kept_ = true;
+  for (const fs::path& folder : {path_, path_.parent_path()})
+    ::fsync(File::open(folder).descriptor());
 }
 
 std::vector<fs::path> DraftFolder::kept_in(const fs::path& pipeline_folder, const char* kind) {
@@ -50,9 +77,12 @@ std::vector<fs::path> DraftFolder::kept_in(const fs::path& pipeline_folder, cons
   std::vector<fs::path> kept;
   for (const fs::path& folder :
        fs::exists(parent) ? fs::directory_iterator(parent) : fs::directory_iterator()) {
-    std::error_code gone;
-    if (fs::is_directory(folder) && !fs::is_empty(folder, gone) && !gone &&
-        !fs::exists(folder / kMarker))
+    const auto has_files = [&folder] {
+      std::error_code gone;
+      return !fs::is_empty(folder, gone) && !gone;
+    };
+    // A draft is without its marker only while it is empty, as it is made and as it is removed.
+    if (fs::is_directory(folder) && has_files() && !fs::exists(folder / kMarker) && has_files())
       kept.push_back(folder);
   }
   return kept;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "framework/base/file.hpp"
+#include "framework/base/last_resort.hpp"
 #include "framework/base/stop.hpp"
 
 namespace emend::host {
@@ -21,6 +23,8 @@ class DraftFolder {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   void keep();
 
+  /// Removes a draft, as far as it can.
+  static void remove(const std::filesystem::path& folder);
   /// Those of a kind that are no drafts.
   static std::vector<std::filesystem::path> kept_in(const std::filesystem::path& pipeline_folder,
                                                     const char* kind);
@@ -29,6 +33,7 @@ class DraftFolder {
   std::filesystem::path path_;
   File marker_;
   bool kept_ = false;
+  std::optional<LastResort> last_resort_;
 };
 
 }  // namespace emend::host

@@ -30,6 +30,7 @@ Ledger::Ledger(const Pipeline& pipeline)
     : pipeline_(&pipeline), folder_(state_folder(pipeline.folder)), entries_(read()) {}
 
 json::array Ledger::read() const {
+  undo_unfinished_replacement(folder_);  // A decision counts once `active.json` has it too.
   json::array entries;
   if (!std::filesystem::exists(folder_ / kLedger)) return entries;
   for_each_line(folder_ / kLedger, [&](json::object& entry) {
@@ -110,7 +111,7 @@ void Ledger::append(json::object entry, const std::string& by, const StopFlag& s
   staging.create(folder_ / kLedger)
       .write_at(0, (entries_.empty() ? "" : read_file(folder_ / kLedger)) + print(line) + "\n");
   staging.create(folder_ / "active.json").write_at(0, to_stored(active));
-  staging.commit();
+  staging.commit(stop);
   entries_.push_back(std::move(line));
 }
 

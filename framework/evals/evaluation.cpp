@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "framework/base/draft_folder.hpp"
+#include "framework/base/replacement.hpp"
 #include "framework/base/state.hpp"
 #include "framework/base/wording.hpp"
 #include "framework/json/limits.hpp"
@@ -18,6 +19,7 @@ namespace fs = std::filesystem;
 namespace json = boost::json;
 
 Evaluation Evaluation::load(const fs::path& folder) {
+  undo_unfinished_replacement(folder);  // By a `forget` that was killed.
   Evaluation evaluation{folder, {}};
   evaluation.record = read_stored(
       evaluation.record_file(), {"createdAt", "target", "settings", "accept", "graders", "scores"});

@@ -143,7 +143,7 @@ Evaluated ask_and_grade(const Pipeline& pipeline, const EvaluationSetup& setup,
   evaluation.record["reused"] = respondent.reused.load();
   totals.describe(evaluation.record);
   staging.create(evaluation.record_file()).write_at(0, to_stored(evaluation.record));
-  staging.commit();
+  staging.commit(stop);
   draft.keep();
   return {std::move(evaluation), std::move(frozen.report), totals.first_errors()};
 }

@@ -26,9 +26,9 @@ Destination::Destination(const ExportStep& step, Staging& staging, OutputGuard& 
       name_(std::filesystem::path(step.path).filename()),
       main_(staging.create(step.path), step.needs_digests) {
   if (step.provenance == Provenance::kSidecar) {
-    provenance_.emplace(staging.create(step.provenance_path()), step.needs_digests);
+    provenance_.emplace(staging.create_sidecar(step.provenance_path()), step.needs_digests);
   } else {
-    staging.remove(step.provenance_path());  // It would describe other rows.
+    staging.remove_sidecar(step.provenance_path());  // It would describe other rows.
   }
   invoke(step.plugin->format.begin);
 }

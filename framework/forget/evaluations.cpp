@@ -63,7 +63,7 @@ void trace_in_evaluation(const Pipeline& pipeline, const Evaluation& evaluation,
 
 std::uint64_t erase_from_evaluation(const Pipeline& pipeline, Evaluation evaluation,
                                     const Traces& traces, const StopFlag& stop) {
-  // The files are replaced in this order. The cases say what is the user's, so they go last.
+  // The cases say what is the user's, so they are replaced last.
   // Staging also removes the copies that a killed process has left in the folder.
   Staging staging;
   const File& record_draft = staging.create(evaluation.record_file());
@@ -108,7 +108,7 @@ std::uint64_t erase_from_evaluation(const Pipeline& pipeline, Evaluation evaluat
                             [&](const json::value& id) { return theirs.contains(plain_text(id)); }),
              same.end());
   record_draft.write_at(0, to_stored(record));
-  staging.commit();
+  staging.commit(stop);
   return theirs.size();
 }
 

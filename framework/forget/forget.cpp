@@ -120,8 +120,9 @@ class Forgetter {
     std::vector<fs::path> kept = DraftFolder::kept_in(pipeline_.folder, kind);
     std::ranges::sort(kept);
     each(entries_of(state_ / kind), [&kept](const fs::path& entry) {
-      if (fs::is_directory(entry) && !std::ranges::binary_search(kept, entry))
-        fs::remove_all(entry);
+      if (!fs::is_directory(entry) || std::ranges::binary_search(kept, entry)) return;
+      DraftFolder::remove(entry);
+      if (fs::exists(entry)) throw DataError("cannot remove what a killed command has left");
     });
     return kept;
   }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <thread>
@@ -76,6 +77,22 @@ pid_t spawn(const Command& command, Streams streams) {
   return child;
 }
 
+std::pair<File, File> make_pipe() {
+  std::array<int, 2> ends{-1, -1};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("a pipe", "open");
+  return {File(ends[0], "a pipe"), File(ends[1], "a pipe")};
+}
+
+// When one end of a pipe is closed, the kernel signals the owner of the other. Unlike
+// PR_SET_PDEATHSIG, that reaches a whole group, and does not depend on the thread that started it.
+void Tether::tie(pid_t group) const {
+  for (const int end : {ends_.first.descriptor(), ends_.second.descriptor()}) {
+    ::fcntl(end, F_SETOWN, -group);
+    ::fcntl(end, F_SETSIG, SIGKILL);
+    ::fcntl(end, F_SETFL, O_ASYNC);
+  }
+}
+
 std::optional<int> exit_status(pid_t child) {
   int status = -1;
   if (::waitpid(child, &status, WNOHANG) == 0) return std::nullopt;
@@ -83,7 +100,9 @@ std::optional<int> exit_status(pid_t child) {
 }
 
 int run_and_wait(const Command& command, Streams streams, const StopFlag& stop) {
+  const Tether tether;
   const pid_t child = spawn(command, streams);
+  if (command.lock == nullptr) tether.tie(child);
   std::optional<int> status;
   const auto has_ended = [&] { return (status = exit_status(child)).has_value(); };
   while (!has_ended()) {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "framework/base/file.hpp"
@@ -30,10 +31,25 @@ struct Streams {
 /// Starts a program in a session of its own. The result is its process group too.
 pid_t spawn(const Command& command, Streams streams);
 
+/// The end to read from, and the end to write to.
+std::pair<File, File> make_pipe();
+
+/// Kills a process group when it is destroyed, and also when this process dies, of whatever cause.
+class Tether {
+ public:
+  /// Made before the group is, so that `tie` cannot fail.
+  Tether() : ends_(make_pipe()) {}
+  void tie(pid_t group) const;
+
+ private:
+  std::pair<File, File> ends_;
+};
+
 /// Once a child has ended: its exit status, or 128 and the signal.
 std::optional<int> exit_status(pid_t child);
 
-/// Gives the exit status. If told to stop, it ends the child's group.
+/// Gives the exit status. If told to stop, it ends the child's group. Unless the child holds a
+/// lock, its group does not outlive the call.
 int run_and_wait(const Command& command, Streams streams, const StopFlag& stop);
 
 struct Captured {

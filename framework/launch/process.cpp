@@ -17,19 +17,13 @@
 namespace {
 
 using emend::host::File;
+using emend::host::make_pipe;
 using emend::host::without_keys;
 using namespace std::chrono_literals;
 
 constexpr std::size_t kMostOutput = std::size_t{64} << 20;
 constexpr std::size_t kKeptErrors = 8192;
 constexpr std::size_t kLongestCause = 300;
-
-/// The end to read from, and the end to write to.
-std::pair<File, File> make_pipe() {
-  std::array<int, 2> ends{-1, -1};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) emend::host::throw_errno("a pipe", "open");
-  return {File(ends[0], "a pipe"), File(ends[1], "a pipe")};
-}
 
 bool is_open(const File& pipe) { return pipe.descriptor() >= 0; }
 
@@ -63,6 +57,7 @@ emend_process::emend_process(const emend::host::Command& command) : name_(comman
   auto [our_output, their_output] = make_pipe();
   auto [our_errors, their_errors] = make_pipe();
   child_ = emend::host::spawn(command, {&their_input, &their_output, &their_errors});
+  tether_.tie(child_);
   input_ = std::move(our_input);
   output_ = std::move(our_output);
   errors_ = std::move(our_errors);

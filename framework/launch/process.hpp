@@ -32,6 +32,7 @@ struct emend_process {
   emend::host::File input_;
   emend::host::File output_;
   emend::host::File errors_;
+  emend::host::Tether tether_;
   pid_t child_;
   std::optional<int> status_;
   std::string received_;

@@ -128,8 +128,17 @@ std::string ReviewLog::append(std::string_view members) {
     throw UsageError("the change is larger than the limit of 256 MiB; make it in parts");
   if (!fs::exists(path_)) write_whole(path_, "");  // That makes its name durable too.
   const File file = File::append(path_);
-  file.append_line(line);
-  if (::fdatasync(file.descriptor()) != 0) throw_errno(path_, "write");
+  const off_t size = file.status().st_size;
+  try {
+    file.append_line(line);
+    if (::fdatasync(file.descriptor()) != 0) throw_errno(path_, "write");
+  } catch (const DataError& error) {
+    // Enough of the line may be there to count, although the change is answered with an error.
+    if (::ftruncate(file.descriptor(), size) != 0)
+      throw DataError(error.what() + std::string("; the change may have been stored all the same"));
+    ::fdatasync(file.descriptor());
+    throw;
+  }
   return id;
 }
 

@@ -4,6 +4,7 @@
 
 #include "framework/base/file.hpp"
 #include "framework/json/print.hpp"
+#include "framework/pipeline/schema.hpp"
 
 namespace emend::host {
 
@@ -43,6 +44,15 @@ std::vector<json::object> Tail::events() {
     if (event.is_object()) events.push_back(std::move(event.get_object()));
   }
   return events;
+}
+
+AttemptReport latest_attempt(const fs::path& file) {
+  AttemptReport latest;
+  for (const json::object& event : Tail(file, true).events()) {
+    if (event.contains("attemptAt")) latest = {latest.number + 1, {}};
+    if (event.contains("message")) latest.messages.push_back(plain_text(event.at("message")));
+  }
+  return latest;
 }
 
 json::object latest_progress(const fs::path& file) {

@@ -30,6 +30,13 @@ class Tail {
   std::string unfinished_;
 };
 
+struct AttemptReport {
+  std::size_t number = 0;  // How often a program has been started.
+  std::vector<std::string> messages;
+};
+
+AttemptReport latest_attempt(const std::filesystem::path& file);
+
 /// The latest `step`, `steps`, `loss` and `testLoss`, and `firstTestLoss`; and the latest attempt's
 /// `error` and `artifact`. Each is absent until it has been reported.
 boost::json::object latest_progress(const std::filesystem::path& file);

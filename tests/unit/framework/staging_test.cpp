@@ -32,7 +32,7 @@ TEST_CASE("when one file cannot be put in place, the others are put back") {
     Staging staging;
     staging.create(folder.path("replaced")).write_at(0, "new");
     staging.create(folder.path("added")).write_at(0, "new");
-    staging.remove(folder.path("removed"));
+    staging.remove_sidecar(folder.path("removed"));
     staging.create(folder.path("blocked")).write_at(0, "new");
     fs::create_directory(folder.path("blocked"));
 

@@ -155,10 +155,12 @@ def test_ready_made_examples_are_cases_and_training_data(emend):
     assert trained(emend, log, source=EXAMPLES) == ["system"]
 
 
-def test_only_examples_of_the_eval_set_are_cases(emend):
-    log = [asked("case", QUESTION, "A"), asked("twin", QUESTION, "A")]
+def test_approved_examples_stand_in_until_a_case_is_held_out(emend):
+    twins = [asked("case", QUESTION, "A"), asked("twin", QUESTION, "A")]
+    log = [*twins, case(TEMPLATE, ANSWER, id="case2")]
 
-    assert trained(emend, log) == ["twin"]
+    assert trained(emend, twins) == []
+    assert trained(emend, log) == trained(emend, log[::-1]) == ["twin"]
     assert trained(emend, log, [{"use": "feedback", "positive": True}, *DECONTAMINATE]) == []
 
 
@@ -175,7 +177,7 @@ def test_the_threshold_is_a_share_of_the_case(emend, threshold, remaining):
     ("sections", "warning"),
     [
         ({}, 'nothing is dropped, as the pipeline has no "split" that holds cases out'),
-        ({"split": {"train": 1}}, "nothing is dropped, as no example of the eval set is held out"),
+        ({"split": {"train": 1}}, "nothing is dropped, as no example is held out"),
     ],
 )
 def test_with_no_cases_it_says_so_once(emend, sections, warning):

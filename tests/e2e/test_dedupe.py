@@ -35,6 +35,8 @@ NEAR_REPLY = PROSE.changed(REPLY, 100)
 CHINESE = "".join(chr(PROSE.randint(0x5000, 0x5FFF)) for _ in range(300))
 THAI = "".join(chr(PROSE.randint(0xE01, 0xE2E)) for _ in range(900))
 CYRILLIC = REPLY.translate(str.maketrans(overlapping.LETTERS, "етаоиншрдлцумвфгыпбя"))
+ASKING = "How do I reset my password?"
+TELLING = "Open the settings and follow the link that we send"
 
 
 def kept(emend, log, curate=DEDUPE, **pipeline):
@@ -65,6 +67,14 @@ def jaccard(a, b):
         ((PROMPT, REPLY), (PROMPT, NEAR_REPLY), "near_duplicate"),
         ((PROMPT, REPLY), (PROSE.changed(PROMPT, 9, 20, 30), REPLY), "near_duplicate"),
         ((PROMPT, REPLY), (PROMPT, REPLY + " Call us on line 7."), "near_duplicate"),
+        ((REPLY, "OK"), (NEAR_REPLY, "OK"), "near_duplicate"),
+        (
+            (DOCUMENT, PROMPT),
+            (PROSE.changed(DOCUMENT, *range(0, 2000, 99)), PROMPT),
+            "near_duplicate",
+        ),
+        ((ASKING, "In Settings."), (ASKING + " Thanks!", "In Settings."), "near_duplicate"),
+        (("How?", TELLING), ("How?", TELLING + " today"), "near_duplicate"),
         (("请总结", CHINESE), ("请总结", CHINESE[:99] + "变化" + CHINESE[102:]), "near_duplicate"),
         (("สรุป", THAI), ("สรุป", THAI[:400] + THAI[403:]), "near_duplicate"),
         ((PROMPT, CYRILLIC), (PROMPT, PROSE.changed(CYRILLIC, 50)), "near_duplicate"),
@@ -100,7 +110,16 @@ UNLIKE = {
     "questions on one document": [
         (f"{DOCUMENT} {PROSE.words(8)}", f"{PROMPT} {PROSE.words(20)}") for _ in range(9)
     ],
-    "items with one label": [(f"{DOCUMENT} {item}", "fruit") for item in ("apple", "pear")],
+    "items in a template, even those with a rare label": [
+        (f"{REPLY} {PROSE.words(6)}", "fruit" if n < 2 else "tool") for n in range(30)
+    ],
+    "items whose short replies differ": [
+        (f"{REPLY} apple", TELLING),
+        (f"{REPLY} pear", TELLING + " not"),
+    ],
+    "short questions with a stock reply": [
+        (f"Where is my {thing}?", TELLING) for thing in ("order", "refund")
+    ],
     "prompts with a stock reply": [(PROSE.words(60), PROMPT) for _ in range(9)],
     "images": [([part(PROMPT), image], REPLY) for image in (IMAGE, {**IMAGE, "image_url": "b"})],
     "tool calls": [(PROMPT, calling(call(json.dumps({"city": city})))) for city in "AB"],
@@ -277,6 +296,19 @@ def test_planted_pairs_are_found_wherever_they_differ(emend, places):
 
     assert len(survivors) == 200
     assert sum(count == 1 for count in survivors.values()) >= 196
+
+
+@pytest.mark.parametrize("length", [10, 30, 200])
+def test_planted_pairs_with_one_short_reply_are_found(emend, length):
+    prose = Prose(6)
+    prompts = [prose.words(length + length // 10) for _ in range(200)]
+    log = [asked(f"{n}a", prompt, "OK") for n, prompt in enumerate(prompts)]
+    log += [asked(f"{n}b", " ".join(p.split()[:length]), "OK") for n, p in enumerate(prompts)]
+
+    survivors = Counter(id[:-1] for id in kept(emend, log))
+
+    assert len(survivors) == 200
+    assert sum(count == 1 for count in survivors.values()) >= 194
 
 
 def test_words_that_all_have_digits_are_still_words(emend):

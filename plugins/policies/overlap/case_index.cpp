@@ -34,6 +34,12 @@ void CaseIndex::add(const Probe& probe, std::string_view grams, std::string_view
   }
 }
 
+void CaseIndex::forget_probes() {
+  entries_.clear();
+  by_key_.clear();
+  postings_.clear();
+}
+
 void CaseIndex::seal(double threshold) {
   void_stock_phrases();
   remove_boilerplate();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -14,12 +13,6 @@
 #include "policies/overlap/hashing.hpp"
 
 namespace emend::overlap {
-
-template <class T>
-void make_distinct(std::vector<T>& items) {
-  std::sort(items.begin(), items.end());
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-}
 
 /// Something of a case that must not turn up in training.
 struct Probe {
@@ -53,6 +46,7 @@ class CaseIndex {
 
   /// `grams` holds `probe.grams` distinct hashes, unaligned.
   void add(const Probe& probe, std::string_view grams, std::string_view case_id);
+  void forget_probes();
   /// A short message of a training conversation.
   void add_phrase(Hash wording, Hash conversation) { phrases_.emplace_back(wording, conversation); }
   void seal(double threshold);

@@ -32,7 +32,9 @@ class Decontaminate : public Policy {
 
   void note(const Example& example, Writer& note, const Call& call) {
     if (example.split == EMEND_SPLIT_ALL) put(note, Item::kUnsplit);
-    if (is_case(example)) surveyor_.note_case(example, note, call);
+    if (is_case(example) ||
+        (example.split == EMEND_SPLIT_HELDOUT && example.set == EMEND_SET_CONVERSATION))
+      surveyor_.note_case(example, note, call);
     if (is_for_training(example)) surveyor_.note_phrases(example, note, call);
   }
 
@@ -48,8 +50,12 @@ class Decontaminate : public Policy {
         const auto probe = take<Probe>(note);
         const std::string_view grams = take_bytes(note, probe.grams * sizeof(Hash));
         const auto id_size = take<std::size_t>(note);
-        cases_.add(probe, grams, take_bytes(note, id_size));
-        has_cases_ = true;
+        const std::string_view id = take_bytes(note, id_size);
+        // Where nothing held out is a case yet, all that is held out is kept fit to become one.
+        const Held kind = item == Item::kProbe ? Held::kCases : Held::kOtherExamples;
+        if (kind > held_) cases_.forget_probes();
+        held_ = std::max(held_, kind);
+        if (kind == held_) cases_.add(probe, grams, id);
       }
     }
   }
@@ -59,13 +65,13 @@ class Decontaminate : public Policy {
     if (is_unsplit_) {
       call.log(EMEND_LOG_WARNING,
                "nothing is dropped, as the pipeline has no \"split\" that holds cases out");
-    } else if (!has_cases_) {
-      call.log(EMEND_LOG_WARNING, "nothing is dropped, as no example of the eval set is held out");
+    } else if (held_ == Held::kNothing) {
+      call.log(EMEND_LOG_WARNING, "nothing is dropped, as no example is held out");
     }
   }
 
   Verdict apply(const Example& example, const Decontaminate& whole, const Call& call) {
-    if (!whole.has_cases_ || !is_for_training(example)) return keep();
+    if (whole.held_ == Held::kNothing || !is_for_training(example)) return keep();
     const std::optional<Leak> leak = find_leak(example, whole.cases_, call);
     if (!leak) return keep();
     constexpr std::array kPartNames{"prompt", "question", "answer"};
@@ -76,6 +82,8 @@ class Decontaminate : public Policy {
   }
 
  private:
+  enum class Held : std::uint8_t { kNothing, kOtherExamples, kCases };
+
   /// What one message has of the cases.
   struct Finding {
     Hash wording;
@@ -119,7 +127,7 @@ class Decontaminate : public Policy {
 
   // Of the instance that gathers.
   CaseIndex cases_;
-  bool has_cases_ = false;
+  Held held_ = Held::kNothing;
   bool is_unsplit_ = false;
 
   // Of a worker's.

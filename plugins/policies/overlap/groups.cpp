@@ -14,6 +14,8 @@ namespace {
 
 /// Of each bucket. It keeps the time linear when many examples look alike and yet all stay.
 constexpr std::size_t kMostCandidates = 4;
+/// More prompts than this that are alike, yet not the same, are a template and its items.
+constexpr std::size_t kMostVariants = 8;
 
 bool are_equal(const Profile& a, const Profile& b) {
   return a.bytes == b.bytes && a.wording == b.wording && a.rival_bytes == b.rival_bytes;
@@ -26,7 +28,7 @@ std::uint32_t as_key(Hash hash) { return std::max(static_cast<std::uint32_t>(has
 void Groups::add(std::string_view note) {
   Entry entry{take<Profile>(note)};
   Bands bands{};
-  if (entry.profile.can_vary) {
+  if (!settings_.exact) {
     Body& body = bodies_.emplace_back(take<Body>(note));
     bands = take<Bands>(note);
     const auto instructions = take<Instructions>(note);
@@ -130,21 +132,43 @@ std::vector<Groups::Index> Groups::contenders_best_first() const {
 }
 
 /// A pair can stand for an example that has only its chosen reply, but not the other way round.
-std::optional<Duplicate> Groups::compare(Index kept, Index other) const {
+std::optional<Duplicate> Groups::compare(Index kept, Index other) {
   const Profile& a = entries_[kept].profile;
   const Profile& b = entries_[other].profile;
   if (b.has_rival && !a.has_rival) return {};
-  if (a.wording == b.wording) {
-    if (a.bytes == b.bytes && !b.has_rival) return Duplicate{.of = kept, .is_exact = true};
-    if (settings_.exact) return {};
-    if (!b.has_rival || (a.rival_wording == b.rival_wording && !b.rival_has_reply_wording))
-      return Duplicate{kept};
+  if (a.wording == b.wording && a.bytes == b.bytes && !b.has_rival)
+    return Duplicate{.of = kept, .is_exact = true};
+  if (settings_.exact) return {};
+  if (a.wording == b.wording &&
+      (!b.has_rival || (a.rival_wording == b.rival_wording && !b.rival_has_reply_wording)))
+    return Duplicate{kept};
+  const Body& ours = *entries_[kept].body;
+  const Body& theirs = *entries_[other].body;
+  const std::optional<Likeness> likeness = likeness_of(ours, theirs, settings_.threshold);
+  if (!likeness || (likeness->is_unvouched && (is_from_template(ours) || is_from_template(theirs))))
+    return {};
+  return Duplicate{kept, static_cast<std::uint8_t>(100 * likeness->similarity)};
+}
+
+bool Groups::is_from_template(const Body& body) {
+  if (!marks_of_templates_) {
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> prompts_by_mark;
+    for (const Body& each : bodies_) {
+      for (const std::uint32_t mark : each.marks) {
+        if (mark != 0) prompts_by_mark.emplace_back(mark, as_key(each.conversation.wording));
+      }
+    }
+    make_distinct(prompts_by_mark);
+    marks_of_templates_.emplace();
+    for (std::size_t i = kMostVariants; i < prompts_by_mark.size(); ++i) {
+      if (prompts_by_mark[i - kMostVariants].first == prompts_by_mark[i].first)
+        marks_of_templates_->push_back(prompts_by_mark[i].first);
+    }
+    make_distinct(*marks_of_templates_);
   }
-  if (!a.can_vary || !b.can_vary) return {};
-  const std::optional<double> similarity =
-      near_similarity(*entries_[kept].body, *entries_[other].body, settings_.threshold);
-  if (!similarity) return {};
-  return Duplicate{kept, static_cast<std::uint8_t>(100 * *similarity)};
+  return std::ranges::any_of(body.marks, [&marks = *marks_of_templates_](std::uint32_t mark) {
+    return std::ranges::binary_search(marks, mark);
+  });
 }
 
 std::optional<Duplicate> Groups::find_among_kept(Index entry) {

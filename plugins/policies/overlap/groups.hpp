@@ -51,8 +51,9 @@ class Groups {
 
   void number_buckets(std::vector<Index>& keys);
   [[nodiscard]] std::vector<Index> contenders_best_first() const;
-  [[nodiscard]] std::optional<Duplicate> compare(Index kept, Index other) const;
+  [[nodiscard]] std::optional<Duplicate> compare(Index kept, Index other);
   [[nodiscard]] std::optional<Duplicate> find_among_kept(Index entry);
+  [[nodiscard]] bool is_from_template(const Body& body);
   void judge(Index entry);
   void join_bucket(std::size_t key, Index entry);
 
@@ -62,7 +63,8 @@ class Groups {
   std::deque<Entry> entries_{1};
   std::deque<Body> bodies_;
   std::deque<Rival> rivals_;
-  std::unordered_map<Hash, Instructions> instructions_;  // By wording.
+  std::unordered_map<Hash, Instructions> instructions_;           // By wording.
+  std::optional<std::vector<std::uint32_t>> marks_of_templates_;  // Sorted; made when first needed.
   // For each entry, first its key; then its bucket; and once it has joined that, the entry before.
   std::array<std::vector<Index>, kKeys> links_;
   std::vector<Index> last_in_bucket_{0};

@@ -3,8 +3,10 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace emend::overlap {
 
@@ -26,5 +28,11 @@ inline Hash mix_address(Hash a, const void* address) {
 }
 
 inline Hash hash_of(std::string_view bytes) { return mix(0, bytes); }
+
+template <class T>
+void make_distinct(std::vector<T>& items) {
+  std::sort(items.begin(), items.end());
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
 
 }  // namespace emend::overlap

@@ -10,10 +10,6 @@
 
 namespace emend::overlap {
 
-/// A reply of fewer words is a label or a stock phrase. It says too little to vouch for a prompt
-/// that differs, and one other word can reverse it.
-inline constexpr std::uint32_t kFewestWordsToVary = 20;
-
 struct Settings {
   double threshold;
   bool exact;
@@ -59,6 +55,9 @@ struct Rival {
   Passage passage;
 };
 
+/// Prompts that are made from one template mostly share one of these. 0 is none.
+using Marks = std::array<std::uint32_t, 4>;
+
 /// What is compared to tell whether two examples are nearly equal.
 struct Body {
   Hash frame;  // What must be equal: the set, the roles in order, tool calls, images, the rubric.
@@ -67,6 +66,7 @@ struct Body {
   const Rival* rival;
   Passage conversation;
   Passage reply;
+  Marks marks;
 };
 
 /// The "reply" is the expected output, or else the rejected one.
@@ -82,12 +82,11 @@ struct Profile {
   bool is_case;
   bool has_rival;
   bool rival_has_reply_wording;
-  bool can_vary;  // Its reply is long enough, and it has a `Body`.
 };
 
 inline constexpr std::size_t kBands = 16;
 
-/// Examples that share one of these are compared. 0 is none.
+/// Examples that share one of these are compared.
 using Bands = std::array<std::uint32_t, kBands>;
 
 }  // namespace emend::overlap

@@ -60,6 +60,17 @@ std::uint8_t merit_of(const Example& example) {
   return name == "preferred" ? 2 : name == "picked" ? 1 : 0;
 }
 
+Marks marks_of(const Digest& conversation, std::uint32_t set) {
+  const Minima<2 * std::tuple_size_v<Marks>> coarse(conversation.minima);
+  Marks marks{};
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    const std::array pair{coarse.bins[2 * i], coarse.bins[2 * i + 1]};
+    if (std::min(pair[0], pair[1]) == Minima<>::kEmpty) continue;
+    marks[i] = static_cast<std::uint32_t>(mix(conversation.frame + set, std::bit_cast<Hash>(pair)));
+  }
+  return marks;
+}
+
 }  // namespace
 
 void Digest::add(const Digest& more) {
@@ -165,8 +176,14 @@ Bands Profiler::bands_of(const Body& body, const Digest& conversation, const Dig
       for (const std::int32_t least : {pair[0], pair[1], of_reply.bins[row]})
         filled += least != Minima<>::kEmpty ? 1 : 0;
     }
-    // A short text leaves bins empty, and a shingle or two would match far too many others.
-    bands[band] = filled > reply_rows ? static_cast<std::uint32_t>(key) : 0;
+    // A short text leaves bins empty, and a shingle or two would match far too many others. But
+    // its near duplicates have its very prompt or its very reply.
+    if (filled <= reply_rows) {
+      const Hash part = band % 2 == 0 ? mix(reply.wording, body.marks[band / 2 % body.marks.size()])
+                                      : conversation.wording;
+      key = mix(body.frame ^ body.figures.in_order, part);
+    }
+    bands[band] = static_cast<std::uint32_t>(key);
   }
   return bands;
 }
@@ -201,8 +218,7 @@ void Profiler::write(const Example& example, Writer& note, const Call& call) {
                   .merit = merit_of(example),
                   .is_held_out = example.split == EMEND_SPLIT_HELDOUT,
                   .is_case = is_case(example),
-                  .has_rival = has_rival,
-                  .can_vary = reply.words >= kFewestWordsToVary};
+                  .has_rival = has_rival};
   const Digest* rival = has_rival ? &digest_of_reply(*rejected) : nullptr;
   const Hash rival_frame = has_rival ? mix(rival->frame, escaped(rejected->reasoning)) : 0;
   if (has_rival) {
@@ -211,8 +227,9 @@ void Profiler::write(const Example& example, Writer& note, const Call& call) {
     profile.rival_has_reply_wording = rival->wording == reply.wording;
   }
   put(note, profile);
-  if (profile.can_vary) {
+  if (!settings_.exact) {
     Body body{frame, history.instructions.figures, nullptr, nullptr, history.conversation, reply};
+    body.marks = marks_of(history.conversation, example.set);
     body.figures.add(history.conversation.figures);
     body.figures.add(reply.figures);
     put(note, body);

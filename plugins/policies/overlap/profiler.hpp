@@ -29,8 +29,8 @@ struct Digest {
   Minima<> minima;
 };
 
-/// Writes an example's note: its `Profile`; if it can vary, its `Body`, `Bands`, `Instructions` and
-/// any `Rival`; and then its id.
+/// Writes an example's note: its `Profile`; unless `exact` is set, its `Body`, `Bands`,
+/// `Instructions` and any `Rival`; and then its id.
 ///
 /// What the examples of a session share is read once.
 class Profiler {

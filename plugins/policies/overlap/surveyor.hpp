@@ -18,8 +18,9 @@ namespace emend::overlap {
 /// A note is a series of these, each with what follows it.
 enum class Item : std::uint8_t {
   kUnsplit,
-  kProbe,  // A `Probe`, its n-grams, and the size and bytes of its case's id.
-  kPhrase  // The wording of a short message in training, and a hash of its conversation's id.
+  kProbe,       // A `Probe`, its n-grams, and the size and bytes of its case's id.
+  kSpareProbe,  // The same, of a held-out example that is no case.
+  kPhrase       // The wording of a short message in training, and a hash of its conversation's id.
 };
 
 /// The eval set stays whole on every side.
@@ -126,7 +127,7 @@ class Surveyor {
       const std::size_t words = summary_of(*message).words;
       if (words < (message == opening ? kFewestWordsOfOpening : kFewestWordsOfFollowUp)) continue;
       found = true;
-      if (!is_new(message, conversation_of(example))) continue;
+      if (!is_new(message, mix(conversation_of(example), is_case(example) ? 1 : 0))) continue;
       grams_.read(*message);
       put_with_grams(question_key(grams_.wording), Probe::kQuestion, example, note);
     }
@@ -149,7 +150,7 @@ class Surveyor {
   }
 
   void put_probe(const Probe& probe, const Example& example, Writer& note) const {
-    put(note, Item::kProbe);
+    put(note, is_case(example) ? Item::kProbe : Item::kSpareProbe);
     put(note, probe);
     for (const Hash run : std::span(grams_.runs).first(probe.grams)) put(note, run);
     put(note, example.id.size);

@@ -49,12 +49,14 @@ FOUND = """
     «IP 10.0.0.1»-«IP 10.0.0.9», «IP 203.0.113.7»:8080, «IP 192.168.1.5»/24, ping «IP 8.8.8.8».
     source:«IP 2001:db8::1», [«IP fe80::1»%eth0]:22, «IP ::ffff:203.0.113.7»: refused
     jdbc:mysql://db/shop?user=ann&password=«PASSWORD open»&ssl=1
+    postgres://postgres:«PASSWORD password»@db/shop, https://user:«PASSWORD pass»@example.com
     Server=db;Uid=ann;Pwd=«PASSWORD sesame»; my password is «PASSWORD hunter22».
     {"user": "ann", "newPassword": "«PASSWORD hunter22»"}
 """
 FOUND_KEYS = [
     f"aws_secret_access_key = «API_KEY {RANDOM[:13]}/{RANDOM[14:27]}+{RANDOM[28:]}»",
     f"git clone https://«API_KEY {HEX}»@example.com/x.git",
+    f"Use «API_KEY {'xox' + 'b'}-1234567890-abcdefghij» there",
     f"Authorization: Bearer «API_KEY {RANDOM}»",
     f'{{"api-key": "«API_KEY {HEX}»"}}',
     f"https://x.test/?key=«API_KEY {'AI' + 'za' + RANDOM[:35]}»&q=1",
@@ -81,7 +83,7 @@ LEFT = """
     a[10::2], x[2000::10], std::vec, 00:1a:2b:3c:4d:5e, 00:1a:2b:ff:fe:3c:4d:5e, 12:34:56
     git@github.com:ann/x.git, ssh://ann@host.com, icon@2x.png, react@18.2.0, x@w.transpose(1)
     @app.route("/"), @types/node, getty@tty1.service, 5@3.50
-    postgres://user:${DB_PASSWORD}@db.example.com, mysql://user:password@db.example.com
+    postgres://user:${DB_PASSWORD}@db.example.com, mysql://USER:PASSWORD@db.example.com
     password = form.password, password: string, password=get_sha256(x), the password is wrong
     sk-learn-pipeline-tutorial-part-2, sk-your-api-key-goes-right-here, sk-XXXXXXXXXXXXXXXXXXXXXX
     token = ed25519.Ed25519PrivateKey, secret: MyApplicationSecretProviderFactory

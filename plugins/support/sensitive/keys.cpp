@@ -95,7 +95,8 @@ bool looks_random(std::string_view body) {
   const std::string lower = lower_case(body);
   if (lower.find("xxxxxx") != std::string::npos || lower.starts_with("your")) return false;
   const bool has_both_cases = lower != body && std::ranges::any_of(body, is_lower);
-  return longest_run >= 16 || count_changes(body) >= (has_both_cases ? 2 : 5);
+  return longest_run >= 16 || std::ranges::count_if(body, is_digit) >= 10 ||
+         count_changes(body) >= (has_both_cases ? 2 : 5);
 }
 
 /// These return the end, or 0.

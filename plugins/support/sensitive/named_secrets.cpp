@@ -53,10 +53,11 @@ bool is_stand_in(std::string_view password) {
   for (const char c : password) {
     if (!is_one_of(c, "_-")) letters += to_lower(c);
   }
+  // People do choose "password" and "pass", but not in capitals.
   return letters.find_first_not_of("x*.") == std::string::npos ||
-         is_listed(
-             letters,
-             " password pass passwd pwd pw yourpassword mypassword dbpassword token redacted ");
+         is_listed(letters, " yourpassword redacted ") ||
+         (std::ranges::none_of(password, is_lower) &&
+          is_listed(letters, " password pass passwd pwd pw mypassword dbpassword token "));
 }
 
 bool names_password(std::string_view name) {

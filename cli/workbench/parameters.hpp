@@ -66,6 +66,9 @@ class Parameters {
                         one_of("length", bands),
                         flag("reviewed"),
                         flag("stale")};
+    // An exclusion, or a fix that is held back, may be just why an example is in no set.
+    if (filter.left_out.empty() && (filter.is_stale == true || filter.is_reviewed == true))
+      filter.left_out = host::Filter::kKeptToo;
     if (filter.split == EMEND_SPLIT_ALL) filter.split.reset();
     if (const auto format = one_of("invalidFor", formats))
       filter.refused_by = snapshot.formats_named(formats[*format]);

@@ -263,6 +263,17 @@ def test_a_fix_is_held_back_when_what_it_was_made_against_changes(emend):
         assert bench.patch("chat:a:1", expectedOutput=says("mine"))["stale"] == []
 
 
+def test_stale_and_reviewed_list_what_is_left_out_for_that_very_reason(emend):
+    with reviewing(emend, [session(turn("Q", "A"), id="a"), approved("b"), approved("c")]) as bench:
+        bench.patch("chat:a:1", expectedOutput=says("mine"))
+        bench.patch("chat:b:1", excluded=True)
+        emend.write("log.jsonl", [session(turn("Q", "changed"), id="a"), approved("b")])
+
+        assert bench.ids(stale="true") == ["chat:a:1"]
+        assert bench.ids(reviewed="true") == ["chat:b:1"]
+        assert bench.ids(reviewed="false") == []
+
+
 def test_undo_takes_back_one_change_unless_a_later_one_builds_on_it(emend):
     with reviewing(emend, [approved()]) as bench:
         first = bench.patch("chat:s:1", expectedOutput=says("one"))

@@ -39,6 +39,22 @@ def pairs(count):
     ]
 
 
+def conversations(count, turns=4):
+    """A pair for each turn. The history goes on with the chosen reply and the rejected in turn."""
+    rows = []
+    for number in range(count):
+        history = [{"role": "system", "content": "Be brief."}]
+        for turn in range(1 + (number + turns - 1) % turns):
+            history = [*history, user(f"Order {number}, part {turn}?")]
+            replies = (
+                [assistant(f"It ships on day {turn * 7**number}.")],
+                [assistant("It is lost!")],
+            )
+            rows.append({"prompt": history, "chosen": replies[0], "rejected": replies[1]})
+            history = history + replies[(number + turn) % 2]
+    return rows
+
+
 class FrozenRun:
     def __init__(self, folder, model, train, test=(), method="sft", tuning="lora", **options):
         self.output, self.checkpoints = folder / "the artifact", folder / "checkpoints"
@@ -93,6 +109,13 @@ class FrozenRun:
                 stdout=log,
                 stderr=log,
             )
+
+    def sharing(self):
+        """What the latest attempt said about sharing history."""
+        return [text for text in self.values("message") if text.startswith("Encoding ")][-1]
+
+    def shared(self):
+        return self.sharing().startswith("Encoding shared history once")
 
     def lines(self, key):
         whole_lines = self.progress.read_text().split("\n")[:-1]

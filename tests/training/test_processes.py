@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from torch.testing import assert_close
 
 from emend_trl.checkpoints import last_whole
-from host import pairs
+from host import conversations, pairs
 
 EXACT = {"learningRate": 1e-3, "config": {"bf16": False}}
 
@@ -61,19 +61,24 @@ def test_a_restart_after_the_last_step_ends_with_the_same_artifact(freeze, metho
     assert_close(load_file(weights), first)
 
 
-@pytest.mark.parametrize("method", ["sft", "orpo"])
-def test_two_ranks_learn_what_one_does_with_twice_the_batch(freeze, method):
-    settings = EXACT | {"method": method, "maxSteps": 4, "saveSteps": 2}
-    one = freeze(pairs(8), pairs(2), batchSize=2, **settings).succeed()
-    two = freeze(pairs(8), pairs(2), batchSize=1, **settings)
+@pytest.mark.parametrize(("method", "resumes"), [("sft", True), ("orpo", False)])
+def test_two_sharing_ranks_learn_what_one_does_from_separate_rows(freeze, method, resumes):
+    rows, test = conversations(5)[:12], pairs(2)
+    settings = EXACT | {"method": method, "epochs": 2, "saveSteps": 4, "gradientAccumulation": 2}
+    one = freeze(rows, test, batchSize=2, shareHistory=False, **settings).succeed()
+    two = freeze(rows, test, batchSize=1, **settings)
 
     assert two.start(ranks=2).wait() == 0, two.log.read_text()
 
     assert "on 2 x cpu" in two.values("message")[0]
+    assert two.shared()
     assert two.values("loss") == pytest.approx(one.values("loss"), abs=1e-3)
     assert two.values("testLoss") == pytest.approx(one.values("testLoss"), abs=1e-3)
     assert len(two.values("artifact")) == 1
     assert len(list(last_whole(two.checkpoints).folder.glob("rng_state_*"))) == 2
+    if resumes:  # Within the second epoch.
+        assert two.start(ranks=2).wait() == 0, two.log.read_text()
+        assert two.values("loss")[6:] == pytest.approx(two.values("loss")[4:6])
 
 
 def test_two_failing_ranks_report_one_error(freeze):

@@ -22,6 +22,7 @@ def test_the_test_loss_falls_and_the_artifact_loads(freeze, model, method, tunin
 
     run.succeed()
 
+    assert run.shared(), run.sharing()
     assert [(line["step"], line["steps"]) for line in run.lines("loss")] == [
         (step, 6) for step in range(1, 7)
     ]

@@ -1,11 +1,11 @@
-"""Builds a tiny random Llama with a real tokenizer, offline: python tiny_model.py FOLDER."""
+"""Builds a tiny random model with a real tokenizer, offline: python tiny_model.py FOLDER."""
 
 import sys
 from pathlib import Path
 
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
-from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
 TEMPLATE = (
     "{{ bos_token }}"
@@ -23,7 +23,13 @@ TEMPLATE = (
 )
 
 
-def build(folder: Path, template: str | None = TEMPLATE, positions: int = 2048) -> Path:
+def build(
+    folder: Path,
+    template: str | None = TEMPLATE,
+    positions: int = 2048,
+    family: str = "llama",
+    **fields: object,
+) -> Path:
     """A token is a byte, but for one that joins two newlines. Plain encoding adds BOS."""
     alphabet = [*sorted(pre_tokenizers.ByteLevel.alphabet()), "ĊĊ"]
     core = Tokenizer(models.BPE({token: i for i, token in enumerate(alphabet)}, [("Ċ", "Ċ")]))
@@ -37,19 +43,24 @@ def build(folder: Path, template: str | None = TEMPLATE, positions: int = 2048) 
     tokenizer = PreTrainedTokenizerFast(tokenizer_object=core, bos_token="<s>", eos_token="<|end|>")
     tokenizer.chat_template = template
     tokenizer.save_pretrained(folder)
-    config = LlamaConfig(
-        vocab_size=len(tokenizer),
-        hidden_size=64,
-        intermediate_size=128,
-        num_hidden_layers=2,
-        num_attention_heads=2,
-        max_position_embeddings=positions,
-        bos_token_id=tokenizer.bos_token_id,
-        eos_token_id=tokenizer.eos_token_id,
-    )
-    torch.manual_seed(0)
-    LlamaForCausalLM(config).save_pretrained(folder)
+    ids = {"bos_token_id": tokenizer.bos_token_id, "eos_token_id": tokenizer.eos_token_id}
+    sizes = {"vocab_size": len(tokenizer), "max_position_embeddings": positions}
+    random_model(family, **ids | sizes | fields).save_pretrained(folder)
     return folder
+
+
+def random_model(family: str, **fields: object) -> torch.nn.Module:
+    shape = {
+        "vocab_size": 300,
+        "hidden_size": 64,
+        "intermediate_size": 128,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+        "num_key_value_heads": 2,
+        "pad_token_id": None,
+    }
+    torch.manual_seed(0)
+    return AutoModelForCausalLM.from_config(AutoConfig.for_model(family, **shape | fields))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .rows import Row, UnfitError, shorter_prompts
+from .rows import Row, UnfitError, opening_of, shorter_prompts
 from .run import Json
 
 Tokens: TypeAlias = NDArray[np.int32]
@@ -19,6 +19,7 @@ Tokens: TypeAlias = NDArray[np.int32]
 class Encoded:
     prompt: Tokens
     replies: dict[bool, Tokens]
+    opening: int  # Equal for the rows of one conversation, within this process.
     shortened: bool = False
 
     @property
@@ -57,7 +58,7 @@ class Renderer:
             replies[label] = np.array(self._target_ids(prompt, prompt_ids, ended), np.int32)
         if len(replies) == 2 and np.array_equal(replies[True], replies[False]):
             raise UnfitError("its two replies come to the same tokens")
-        return Encoded(np.array(prompt_ids, np.int32), replies)
+        return Encoded(np.array(prompt_ids, np.int32), replies, hash(opening_of(row)))
 
     def _shared_prompt(self, row: Row, prompt: str, wholes: list[str]) -> str:
         """For templates that open a reply to come, say with <think>, unlike a finished one."""

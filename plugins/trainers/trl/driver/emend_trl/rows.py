@@ -42,6 +42,12 @@ def parse_row(raw: Json, method: str) -> Row:
     return Row([prepare_message(message) for message in prompt], targets, raw.get("tools") or None)
 
 
+def opening_of(row: Row) -> str:
+    """The tools and the messages up to the user's first, which a conversation's rows all have."""
+    first = next((at for at, message in enumerate(row.prompt) if message["role"] == "user"), 0)
+    return json.dumps([row.tools, row.prompt[: first + 1]])
+
+
 def shorter_prompts(prompt: list[Json]) -> list[list[Json]]:
     """The prompt without its first exchange, without its first two, and so on."""
     prompts = []

@@ -11,6 +11,8 @@ from trl.trainer import utils
 
 from .render import Encoded, Tokens
 from .run import Json
+from .sharing.encoder import Sharing
+from .sharing.order import ConversationOrder
 
 IGNORED = -100
 
@@ -19,7 +21,19 @@ IGNORED = -100
 utils._use_triton = lambda device: True
 
 
-class Prepared:
+class Ordered(Sharing):
+    order: ConversationOrder | None = None
+
+    def _get_train_sampler(self, *args: Any) -> Any:
+        return self.order or super()._get_train_sampler(*args)  # type: ignore[misc]
+
+    def _run_epoch(self, **kwargs: Any) -> None:
+        if self.order:  # The loader would not tell it when several ranks resume within an epoch.
+            self.order.epoch = kwargs["epoch"]
+        super()._run_epoch(**kwargs)  # type: ignore[misc]
+
+
+class Prepared(Ordered):
     def _prepare_dataset(self, dataset: Any, *args: object, **kwargs: object) -> Any:
         return dataset
 
@@ -58,7 +72,7 @@ class Kto(Prepared, trl.KTOTrainer):
         return records
 
 
-class Orpo(orpo.ORPOTrainer):
+class Orpo(Ordered, orpo.ORPOTrainer):
     def __init__(self, **kwargs: Any) -> None:
         kwargs["args"].remove_unused_columns = False
         super().__init__(**kwargs)

@@ -16,6 +16,8 @@ from .render import Encoded, Renderer
 from .run import Json, Run, RunError
 from .serving import how_to_serve
 from .settings import make_config
+from .sharing.choice import share_history
+from .sharing.order import ConversationOrder
 from .trainers import METHODS, make_dataset
 
 
@@ -68,6 +70,8 @@ def train(run: Run, progress: Progress) -> None:
         f"Training on {len(rows)} rows ({tokens} tokens), on {args.world_size}"
         f" x {args.device.type} in {'bf16' if args.bf16 else 'fp32'}."
     )
+    first = rows[next(iter(trainer.order or [0]))]
+    progress.say(share_history(run, trainer, first, rows + test_rows))
     if checkpoint:
         progress.say(f"Resuming from the checkpoint at step {checkpoint.step}.")
     trainer.train(resume_from_checkpoint=str(checkpoint.folder) if checkpoint else None)
@@ -99,6 +103,9 @@ def _make_trainer(run: Run, base: Base, args: Any, rows: list[Encoded], test: li
     trainer = trainer_class(
         args=args, processing_class=base.tokenizer, peft_config=base.adapter(), **models, **given
     )
+    # With sharing or without, so that both take the same steps. KTO needs unrelated neighbours.
+    if run.method != "kto" and "train_sampling_strategy" not in run.options["config"]:
+        trainer.order = ConversationOrder(rows, args)
     for name, dataset in given.items():
         if dataset is not None and (kept := len(getattr(trainer, name))) != len(dataset):
             raise RunError(

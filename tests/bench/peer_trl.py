@@ -3,6 +3,7 @@
 
 It runs in the driver's environment. The driver only supplies the rendered text, the order of the
 rows and the hyperparameters, so that both sides learn the same tokens in the same steps.
+On a CPU, one unpadded row a batch is as fast as TRL's packing, and faster than its other ways.
 """
 
 import argparse
@@ -93,6 +94,7 @@ def train(folder: Path, changes: dict[str, Any]) -> dict[str, Any]:
         "seconds": clock.seconds,
         "cpuSeconds": clock.cpu_seconds,
         "losses": [line["loss"] for line in trainer.state.log_history if "loss" in line],
+        "sameSteps": args.train_sampling_strategy == "sequential" and not changes.get("packing"),
         "versions": f"TRL {trl.__version__}, torch {torch.__version__}",
     }
 

@@ -10,7 +10,7 @@ A step whose loss differs from the peer's is one.
 import argparse
 import json
 import os
-import re
+import statistics
 import subprocess
 import sys
 import time
@@ -31,9 +31,10 @@ from measuring import (
 )
 
 ROOT = HERE.parents[1]
+OASST = ROOT.parent / "shared/samples/oasst/messages.jsonl"
 CONVERSATIONS = Log("conversations", ("--feedback", "0.5", "--turns", "8"))
 TEXT_KEYS = ("system", "input", "reply", "preferred", "steering")
-LOSS_TOLERANCE = 0.02  # For bf16's rounding.
+LOSS_TOLERANCE = 0.02  # Relative. In bf16, rounding alone parts two runs within a few steps.
 # The driver has glibc keep freed memory, so the peer gets that too.
 PEER_VARIABLES = ("MALLOC_MMAP_MAX_=0", f"MALLOC_TRIM_THRESHOLD_={2**31 - 1}")
 
@@ -42,15 +43,21 @@ PEER_VARIABLES = ("MALLOC_MMAP_MAX_=0", f"MALLOC_TRIM_THRESHOLD_={2**31 - 1}")
 class Job:
     source: str
     method: str
-    sessions: int
+    first: int  # Of the sessions, or trees, that it trains on.
+    count: int
     target: int
 
+    @property
+    def name(self) -> str:
+        return f"{self.source}-{self.method}"
 
+
+# Few rows fit the time. Sharing saves these no more of their tokens than it saves the whole log.
 JOBS = (
-    Job("sessions", "sft", 10, 2),
-    Job("sessions", "dpo", 6, 1),
-    Job("oasst", "sft", 4, 1),
-    Job("oasst", "dpo", 1, 1),
+    Job("sessions", "sft", first=14, count=9, target=2),
+    Job("sessions", "dpo", first=91, count=8, target=1),
+    Job("oasst", "sft", first=21, count=8, target=1),
+    Job("oasst", "dpo", first=105, count=4, target=1),
 )
 
 
@@ -74,13 +81,12 @@ def shortened(value: Any, share: float, is_text: bool = False) -> Any:
 
 
 def records(job: Job, args: argparse.Namespace) -> list[Any]:
-    """The first sessions of the job's source."""
-    count = job.sessions * args.times
+    chosen = slice(job.first, job.first + job.count * args.times)
     log = args.oasst if job.source == "oasst" else cached_log(CONVERSATIONS, args.data, 5)
     lines = [json.loads(line) for line in log.read_bytes().splitlines()]
     if job.source == "sessions":
-        return [shortened(session, args.text_share) for session in lines[:count]]
-    trees = list(dict.fromkeys(message["message_tree_id"] for message in lines))[:count]
+        return [shortened(session, args.text_share) for session in lines[chosen]]
+    trees = list(dict.fromkeys(message["message_tree_id"] for message in lines))[chosen]
     return [message for message in lines if message["message_tree_id"] in trees]
 
 
@@ -109,7 +115,7 @@ def train(job: Job, folder: Path, args: argparse.Namespace) -> Result:
     if emend.returncode != 0:
         sys.exit((folder / "output").read_text())
     (frozen,) = folder.glob(".emend/runs/*/train.jsonl")
-    start = next(at for at, line in seen if re.match("Encoding ", line.get("message", "")))
+    start = next(at for at, line in seen if line.get("message", "").startswith("Encoding"))
     steps = [(at, line["loss"]) for at, line in seen if "loss" in line]
     rows = len(frozen.read_bytes().splitlines())
     return Result(frozen.parent, rows, steps[-1][0] - start, [loss for _, loss in steps])
@@ -130,7 +136,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--data", type=absolute, required=True, help="where logs are cached")
     add("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     add("--python", type=os.path.abspath, help="the trainer's option of that name")
-    add("--oasst", type=absolute, help="OpenAssistant messages, one a line, for two more jobs")
+    add("--oasst", type=absolute, default=OASST, help="OpenAssistant messages, for two more jobs")
     add("--text-share", type=float, default=1 / 16, help="of each generated text's words")
     add("--times", type=int, default=1, help="multiplies the sessions of each job")
     add("--only", default="", help="runs the jobs with this in their name")
@@ -139,31 +145,43 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def race(jobs: list[Job], args: argparse.Namespace) -> list[tuple[Result, Any]]:
+    with empty_folder(args.scratch) as folder:
+        results = [train(job, folder / job.name, args) for job in jobs]
+        return list(zip(results, train_peer(results, folder, args), strict=True))
+
+
+def compare_losses(ours: Result, peer: Any) -> str:
+    if not peer["sameSteps"]:
+        return "not compared: the steps hold other rows"
+    gap = max(abs(a / b - 1) for a, b in zip(ours.losses, peer["losses"], strict=True))
+    return f"{'agree within' if gap <= LOSS_TOLERANCE else 'DIFFER by'} {gap:.2%}"
+
+
 def main() -> int:
     args = parse_arguments()
     args.data.mkdir(parents=True, exist_ok=True)
     os.environ["XDG_CACHE_HOME"] = str(args.emend.parents[1] / "cache")  # As `./dev test all` does.
-    named = {
-        f"{job.source} {job.method}": job for job in JOBS if args.oasst or job.source != "oasst"
-    }
-    jobs = {name: job for name, job in named.items() if args.only in name}
-    with empty_folder(args.scratch) as folder:
-        results = [train(job, folder / name, args) for name, job in jobs.items()]
-        peers = train_peer(results, folder, args)
+    possible = (job for job in JOBS if job.source != "oasst" or args.oasst.exists())
+    jobs = [job for job in possible if args.only in job.name]
+    if not jobs:
+        sys.exit(f'no job that can run has "{args.only}" in its name')
+    races = [race(jobs, args) for _ in range(args.runs)]
 
-    print(f"{machine()}, {peers[0]['versions']}\n{args.model}, examples a second\n")
+    print(f"{machine()}, {races[0][0][1]['versions']}")
+    print(f"{args.model}, examples a second, median of {args.runs}\n")
     print(f"{'job':<14}{'rows':>5}{'emend':>8}{'peer':>8}{'ratio':>8}   {'target':<12}losses")
     agreed = True
-    for (name, job), ours, peer in zip(jobs.items(), results, peers, strict=True):
-        ratio = peer["seconds"] / ours.seconds
-        target = f"{job.target}x {verdict(ratio >= job.target)}"
-        outcome = "not compared: the steps differ"
-        if len(ours.losses) == len(peer["losses"]) and "packing" not in args.peer_config:
-            gap = max(abs(a - b) for a, b in zip(ours.losses, peer["losses"], strict=True))
-            outcome = f"{'agree within' if gap <= LOSS_TOLERANCE else 'DIFFER by'} {gap:.4f}"
+    for job, *pairs in zip(jobs, *races, strict=True):
+        rows, outcome = pairs[0][0].rows, compare_losses(*pairs[0])
+        ours = rows / statistics.median(result.seconds for result, _ in pairs)
+        theirs = rows / statistics.median(peer["seconds"] for _, peer in pairs)
+        target = f"{job.target}x {verdict(ours / theirs >= job.target)}"
         agreed = agreed and "DIFFER" not in outcome
-        rates = f"{ours.rows / ours.seconds:8.2f}{ours.rows / peer['seconds']:8.2f}"
-        print(f"{name:<14}{ours.rows:5}{rates}{ratio:7.2f}x   {target:<12}{outcome}")
+        print(
+            f"{job.name:<14}{rows:5}{ours:8.2f}{theirs:8.2f}{ours / theirs:7.2f}x"
+            f"   {target:<12}{outcome}"
+        )
     return 0 if agreed else 1
 
 

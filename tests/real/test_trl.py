@@ -24,6 +24,7 @@ def test_each_method_lowers_the_loss_on_the_test_side(emend, model, method):
     run = emend.report("train", "pipeline.json")
 
     assert run["status"] == "succeeded"
+    assert any(text.startswith("Encoding shared history once") for text in events(run, "message"))
     assert run["progress"]["testLoss"] < run["progress"]["firstTestLoss"]
     assert run["artifact"] == {
         "type": "adapter",
@@ -36,13 +37,15 @@ def test_each_method_lowers_the_loss_on_the_test_side(emend, model, method):
 def test_kto_learns_from_thumbs_down_when_asked(emend, model, python):
     log = [*LOG, *(session(turn("Hello?", f"Go away {n}.", DOWN), id=f"d{n}") for n in range(9))]
     format = {"use": "kto_unpaired", "negative": True}
-    train_pipeline(emend, model, log, method="kto", format=format, maxSteps=2, python=str(python))
+    options = {"maxSteps": 2, "python": str(python), "shareHistory": False}
+    train_pipeline(emend, model, log, method="kto", format=format, **options)
 
     done = emend.run("train", "pipeline.json")
 
     [frozen] = emend.folder.glob(".emend/runs/*/train.jsonl")
     assert f"Training on {len(emend.rows(frozen))} rows" in done.stderr
     assert "Go away" in frozen.read_text()
+    assert "since shareHistory is false" in done.stderr
     assert "vllm serve" in done.stderr
     assert "llama-server" in done.stderr
 

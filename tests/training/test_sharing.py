@@ -53,6 +53,7 @@ def assert_sharing_changes_nothing(freeze, tolerance=1e-4, **options):
         {"method": "sft", "tuning": "full", "batchSize": 3, "gradientAccumulation": 2},
         {"method": "sft", "config": {"activation_checkpointing": True, "pad_to_multiple_of": 32}},
         {"method": "sft", "config": {"bf16": True}, "tolerance": 0.03},
+        {"method": "sft", "config": {"label_smoothing_factor": 0.1}},
         {"method": "dpo"},
         {"method": "dpo", "tuning": "full"},
         {"method": "orpo", "batchSize": 2, "gradientAccumulation": 3},
@@ -128,7 +129,7 @@ def test_half_the_tokens_are_encoded_in_passes_no_longer_than_before(freeze, pas
 
 def test_a_run_resumes_with_the_same_losses_in_a_later_epoch_with_dropout(freeze, tmp_path):
     noisy = build(tmp_path / "noisy", attention_dropout=0.5)
-    run, gradients = train(freeze, model=noisy, epochs=2, saveSteps=3)
+    run, _ = train(freeze, model=noisy, epochs=2, saveSteps=3)
 
     run.succeed()
 

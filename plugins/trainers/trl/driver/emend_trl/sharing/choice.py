@@ -10,12 +10,13 @@ from ..run import Run
 from .check import find_difference
 from .encoder import SharedEncoder
 
-# These depend on a row's length, change the model after the check, or drop a pass with its batch.
+# These depend on a row's length, change the model after the check, or need a pass for each batch.
 UNSHARED_FIELDS = (
     "neftune_noise_alpha",
     "torch_compile",
     "use_liger_kernel",
     "activation_offloading",
+    "ddp_static_graph",
 )
 
 

@@ -33,11 +33,10 @@ METHODS = {
 
 class Clock(TrainerCallback):
     def on_train_begin(self, *args: Any, **kwargs: Any) -> None:
-        self._start = time.perf_counter(), time.process_time()
+        self._start = time.perf_counter()
 
     def on_step_end(self, *args: Any, **kwargs: Any) -> None:
-        self.seconds = time.perf_counter() - self._start[0]
-        self.cpu_seconds = time.process_time() - self._start[1]
+        self.seconds = time.perf_counter() - self._start
 
 
 def train(folder: Path, changes: dict[str, Any]) -> dict[str, Any]:
@@ -92,8 +91,8 @@ def train(folder: Path, changes: dict[str, Any]) -> dict[str, Any]:
     trainer.train()
     return {
         "seconds": clock.seconds,
-        "cpuSeconds": clock.cpu_seconds,
         "losses": [line["loss"] for line in trainer.state.log_history if "loss" in line],
+        "firstGradient": trainer.state.log_history[0]["grad_norm"],
         "sameSteps": args.train_sampling_strategy == "sequential" and not changes.get("packing"),
         "versions": f"TRL {trl.__version__}, torch {torch.__version__}",
     }

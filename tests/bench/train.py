@@ -4,12 +4,13 @@
 Both tune the same model with LoRA on the same rows in the same steps. To fit a CPU, the generated
 conversations keep their turns and feedback, and each text keeps only its first words.
 A missed target is reported but is no failure, since timings depend on the machine.
-A step whose loss differs from the peer's is one.
+A loss, or a norm of the first gradient, that differs from the peer's is one.
 """
 
 import argparse
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -34,7 +35,8 @@ ROOT = HERE.parents[1]
 OASST = ROOT.parent / "shared/samples/oasst/messages.jsonl"
 CONVERSATIONS = Log("conversations", ("--feedback", "0.5", "--turns", "8"))
 TEXT_KEYS = ("system", "input", "reply", "preferred", "steering")
-LOSS_TOLERANCE = 0.02  # Relative. In bf16, rounding alone parts two runs within a few steps.
+# Relative. DPO's loss is a small difference of long sums, in which bf16's rounding adds up.
+TOLERANCES = {"sft": 0.03, "dpo": 0.1, "fp32": 0.002}
 # The driver has glibc keep freed memory, so the peer gets that too.
 PEER_VARIABLES = ("MALLOC_MMAP_MAX_=0", f"MALLOC_TRIM_THRESHOLD_={2**31 - 1}")
 
@@ -67,6 +69,7 @@ class Result:
     rows: int
     seconds: float
     losses: list[float]
+    first_gradient: float  # Its norm. DPO's first loss is the same whatever is computed.
 
 
 def shortened(value: Any, share: float, is_text: bool = False) -> Any:
@@ -95,6 +98,7 @@ def train(job: Job, folder: Path, args: argparse.Namespace) -> Result:
     folder.mkdir()
     (folder / "log.jsonl").write_text("".join(json.dumps(r) + "\n" for r in records(job, args)))
     options = {"model": args.model, "method": job.method, "shareHistory": not args.unshared}
+    options["config"] = {"bf16": False} if args.fp32 else {}
     pipeline = {
         "sources": [{"use": job.source, "path": "log.jsonl"}],
         "split": {"train": 1},
@@ -118,7 +122,9 @@ def train(job: Job, folder: Path, args: argparse.Namespace) -> Result:
     start = next(at for at, line in seen if line.get("message", "").startswith("Encoding"))
     steps = [(at, line["loss"]) for at, line in seen if "loss" in line]
     rows = len(frozen.read_bytes().splitlines())
-    return Result(frozen.parent, rows, steps[-1][0] - start, [loss for _, loss in steps])
+    norm = re.findall(r"'grad_norm': '?([^',]+)", frozen.with_name("train.log").read_text())[0]
+    losses = [loss for _, loss in steps]
+    return Result(frozen.parent, rows, steps[-1][0] - start, losses, float(norm))
 
 
 def train_peer(results: list[Result], folder: Path, args: argparse.Namespace) -> Any:
@@ -140,6 +146,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--text-share", type=float, default=1 / 16, help="of each generated text's words")
     add("--times", type=int, default=1, help="multiplies the sessions of each job")
     add("--only", default="", help="runs the jobs with this in their name")
+    add("--fp32", action="store_true", help="is slower, and compares the losses closely")
     add("--unshared", action="store_true", help="sets shareHistory to false")
     add("--peer-config", default="{}", help='fields of TRL\'s config, as {"packing": true}')
     return parser.parse_args()
@@ -151,11 +158,14 @@ def race(jobs: list[Job], args: argparse.Namespace) -> list[tuple[Result, Any]]:
         return list(zip(results, train_peer(results, folder, args), strict=True))
 
 
-def compare_losses(ours: Result, peer: Any) -> str:
+def compare_losses(ours: Result, peer: Any, tolerance: float) -> str:
     if not peer["sameSteps"]:
         return "not compared: the steps hold other rows"
-    gap = max(abs(a / b - 1) for a, b in zip(ours.losses, peer["losses"], strict=True))
-    return f"{'agree within' if gap <= LOSS_TOLERANCE else 'DIFFER by'} {gap:.2%}"
+    theirs = [peer["firstGradient"], *peer["losses"]]
+    gap = max(
+        abs(a / b - 1) for a, b in zip([ours.first_gradient, *ours.losses], theirs, strict=True)
+    )
+    return f"{'agree within' if gap <= tolerance else 'DIFFER by'} {gap:.2%}"
 
 
 def main() -> int:
@@ -173,7 +183,9 @@ def main() -> int:
     print(f"{'job':<14}{'rows':>5}{'emend':>8}{'peer':>8}{'ratio':>8}   {'target':<12}losses")
     agreed = True
     for job, *pairs in zip(jobs, *races, strict=True):
-        rows, outcome = pairs[0][0].rows, compare_losses(*pairs[0])
+        first, first_peer = pairs[0]
+        outcome = compare_losses(first, first_peer, TOLERANCES["fp32" if args.fp32 else job.method])
+        rows = first.rows
         ours = rows / statistics.median(result.seconds for result, _ in pairs)
         theirs = rows / statistics.median(peer["seconds"] for _, peer in pairs)
         target = f"{job.target}x {verdict(ours / theirs >= job.target)}"

@@ -171,7 +171,10 @@ def compare_losses(ours: Result, peer: Any, tolerance: float) -> str:
 def main() -> int:
     args = parse_arguments()
     args.data.mkdir(parents=True, exist_ok=True)
-    os.environ["XDG_CACHE_HOME"] = str(args.emend.parents[1] / "cache")  # As `./dev test all` does.
+    # The Python environment is that of `./dev test all`, and models stay in the user's cache.
+    cache = os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")
+    os.environ.setdefault("HF_HOME", f"{cache}/huggingface")
+    os.environ["XDG_CACHE_HOME"] = str(args.emend.parents[1] / "cache")
     possible = (job for job in JOBS if job.source != "oasst" or args.oasst.exists())
     jobs = [job for job in possible if args.only in job.name]
     if not jobs:

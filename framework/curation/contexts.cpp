@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include "emend/json.hpp"
 
@@ -24,26 +25,31 @@ bool can_stand_in(const Message* a, const Message* b) {
 
 void Contexts::clear() {
   shared_ = nullptr;
+  last_ = nullptr;
   size_ = capacity_ = 0;
 }
 
 MessageList Contexts::of(const Turn& turn, Arena& arena) {
-  gather_backwards(turn);
-  const std::size_t size = backwards_.size();
+  const std::size_t inherited = gather_backwards(turn);
+  const std::size_t size = inherited + backwards_.size();
   std::size_t known = std::min(size, size_);
-  const bool agrees = std::equal(shared_, shared_ + known, backwards_.rbegin(), can_stand_in);
+  const bool agrees =
+      std::equal(shared_ + inherited, shared_ + known, backwards_.rbegin(), can_stand_in);
   if (!agrees || size > capacity_) {
     capacity_ = agrees ? 2 * size : size + size / 8 + 8;
-    shared_ = reinterpret_cast<const Message**>(arena.allocate(capacity_ * sizeof(void*)));
-    size_ = known = 0;
+    auto* larger = reinterpret_cast<const Message**>(arena.allocate(capacity_ * sizeof(void*)));
+    std::copy_n(std::exchange(shared_, larger), inherited, larger);
+    size_ = known = inherited;
   }
-  std::copy(backwards_.rbegin() + static_cast<std::ptrdiff_t>(known), backwards_.rend(),
+  std::copy(backwards_.rbegin() + static_cast<std::ptrdiff_t>(known - inherited), backwards_.rend(),
             shared_ + known);
   size_ = std::max(size_, size);
+  last_ = &turn;
+  last_size_ = size;
   return {shared_, size};
 }
 
-void Contexts::gather_backwards(const Turn& turn) {
+std::size_t Contexts::gather_backwards(const Turn& turn) {
   const auto add = [this](MessageList list) {
     std::reverse_copy(begin(list), end(list), std::back_inserter(backwards_));
   };
@@ -54,14 +60,20 @@ void Contexts::gather_backwards(const Turn& turn) {
   };
   backwards_.clear();
   add_own(turn);
-  if (turn.has_context != 0) return add(turn.context);
+  if (turn.has_context != 0) {
+    add(turn.context);
+    return 0;
+  }
   for (const Turn* above = turn.parent; above != nullptr; above = above->parent) {
     if (above->status != EMEND_TURN_COMPLETED) continue;
     backwards_.push_back(above->reply);
+    if (above == last_ && above->has_context == 0 && above->system == turn.system)
+      return last_size_;
     add_own(*above);
   }
   if (turn.system != nullptr && (turn.system->text.size > 0 || Json(turn.system->parts).size() > 0))
     backwards_.push_back(turn.system);
+  return 0;
 }
 
 }  // namespace emend::host

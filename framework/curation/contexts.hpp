@@ -17,12 +17,15 @@ class Contexts {
   void clear();
 
  private:
-  void gather_backwards(const Turn& turn);
+  /// Gives how many of the first messages it has left out, as they are the last turn's.
+  std::size_t gather_backwards(const Turn& turn);
 
   std::vector<const Message*> backwards_;
   const Message** shared_ = nullptr;
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
+  const Turn* last_ = nullptr;
+  std::size_t last_size_ = 0;
 };
 
 }  // namespace emend::host

@@ -9,6 +9,20 @@
 #include "emend/time.hpp"
 
 namespace emend::host {
+namespace {
+
+constexpr std::array<std::string_view, 4> kTargetNames{std::string_view(), "original", "preferred",
+                                                       "picked"};
+
+void select(Example& example, const emend_selection& selection) {
+  example.expected.message = selection.expected;
+  example.rejected.message = selection.rejected;
+  example.input.approved_steps = selection.target == EMEND_TARGET_ORIGINAL
+                                     ? static_cast<std::uint32_t>(example.turn->steps.size)
+                                     : 0;
+}
+
+}  // namespace
 
 Text example_id(const Session& session, const Turn& turn, const Call& call) {
   constexpr std::string_view kPrefix = "chat:";
@@ -32,13 +46,19 @@ Example* ExampleMaker::make(const Session& session, const Turn& turn,
   example->id = example_id(session, turn, call);
   example->input.messages = call.context_of(turn);
   if (Json(turn.tools).size() > 0) example->input.tools = turn.tools;
-  if (selection.target == EMEND_TARGET_ORIGINAL)
-    example->input.approved_steps = static_cast<std::uint32_t>(turn.steps.size);
-  example->expected.message = selection.expected;
-  example->rejected.message = selection.rejected;
   example->tags = tags(turn, call);
   example->source = source(session, turn, call);
+  select(*example, selection);
   example->metadata = metadata(*example, selection.target, call);
+  return example;
+}
+
+Example* ExampleMaker::remake(const Example& made, const emend_selection& selection,
+                              const Call& call) {
+  Example* example = call.make(made);
+  select(*example, selection);
+  if (Json(made.metadata)["target"].optional_text() != verbatim(kTargetNames.at(selection.target)))
+    example->metadata = metadata(*example, selection.target, call);
   return example;
 }
 
@@ -65,8 +85,6 @@ const emend_json* ExampleMaker::source(const Session& session, const Turn& turn,
 
 const emend_json* ExampleMaker::metadata(const Example& example, std::uint32_t target,
                                          const Call& call) {
-  constexpr std::array<std::string_view, 4> kTargetNames{std::string_view(), "original",
-                                                         "preferred", "picked"};
   const Turn& turn = *example.turn;
   json_.open_object()
       .text("source", verbatim("chat"))

@@ -15,6 +15,8 @@ class ExampleMaker {
   Example* make(const Session& session, const Turn& turn, const emend_selection& selection,
                 const Call& call);
 
+  /// Another of the same turn's.
+  Example* remake(const Example& made, const emend_selection& selection, const Call& call);
   /// All on its feedback, once each.
   const emend_json* tags(const Turn& turn, const Call& call);
 

@@ -97,13 +97,17 @@ void Curator::add_turns(const Item& item, const emend_decision* decisions, const
     if (!side)
       side = splitter_ ? splitter_->side_of(*item.session, call) : std::uint32_t{EMEND_SPLIT_ALL};
     const Review* review = item.review_of(turn);
+    const Example* sibling = nullptr;
     for (std::uint32_t set = 0; set < std::size(decision.sets); ++set) {
       if (!is_selected(decision.sets[set])) continue;
       if (policies_.empty() && review == nullptr && !consumer.wants(set, *side)) {
         ++batch.totals.examples.at(set).at(*side);
         continue;
       }
-      Example* example = maker_.make(*item.session, turn, decision.sets[set], call);
+      Example* example = sibling != nullptr
+                             ? maker_.remake(*sibling, decision.sets[set], call)
+                             : maker_.make(*item.session, turn, decision.sets[set], call);
+      sibling = example;
       example->set = set;
       example->split = *side;
       if (review != nullptr) example->rubric = review->rubric;

@@ -81,7 +81,11 @@ class Json {
     Json found;
     if (!is_object()) return found;
     for (const Json member : *this) {
-      if (member.key() == wanted) found = member;
+      // Most keys of the same length differ at their end, which saves a call of memcmp.
+      const std::string_view name = member.key();
+      if (name.size() == wanted.size() && (name.empty() || name.back() == wanted.back()) &&
+          name == wanted)
+        found = member;
     }
     return found;
   }

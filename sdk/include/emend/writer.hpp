@@ -37,7 +37,12 @@ class Writer {
   }
 
   /// The text as a JSON string.
-  Writer& string(Text text) { return raw("\"").raw(escaped(text)).raw("\""); }
+  Writer& string(Text text) {
+    char* out = extend(text.size + 2);
+    out[0] = out[text.size + 1] = '"';
+    std::copy_n(text.data, text.size, out + 1);
+    return *this;
+  }
 
   /// The value as compact JSON.
   Writer& json(Json value) {
@@ -51,7 +56,7 @@ class Writer {
       case EMEND_JSON_OBJECT:
         return raw("{")
             .joined(value,
-                    [this](Json member) { raw("\"").raw(member.key()).raw("\":").json(member); })
+                    [this](Json member) { string(verbatim(member.key())).raw(":").json(member); })
             .raw("}");
       default: return raw("null");
     }

@@ -38,7 +38,7 @@ Destination::Writes Destination::accept(const EncodedRows& rows) {
   const QueuedWrite provenance =
       provenance_ ? provenance_->reserve(rows.provenance.bytes()) : QueuedWrite{};
   const auto append = step_->plugin->format.append;
-  if (append == nullptr) return {main_.reserve(rows.bytes.bytes()), provenance};
+  if (append == nullptr) return {main_.reserve(rows.bytes.bytes(), rows.packed), provenance};
 
   std::vector<emend_string> each;
   std::size_t start = 0;

@@ -54,6 +54,7 @@ Step format_of(const ExportStep& step) {
 
 void EncodedRows::clear() {
   bytes.clear();
+  packed = {};
   ends.clear();
   provenance.clear();
   fingerprint = {};
@@ -91,9 +92,19 @@ void Encoder::encode(Batch& batch, const std::function<void()>& drain) {
   for (std::size_t first = 0, end = 0; first < examples_.size(); first = end) {
     for (std::size_t size = 0; end < examples_.size() && size < kSliceBytes;)
       size += rough_size(examples_[end++]->input);
-    if (rows.bytes.size > kMostHeldBytes) drain();
+    if (rows.bytes.size > kMostHeldBytes) {
+      pack();
+      drain();
+    }
     encode_slice(batch, first, end - first);
   }
+  pack();
+}
+
+void Encoder::pack() {
+  constexpr std::size_t kSmallestPiece = std::size_t{32} << 10;  // Less would compress badly.
+  if (packer_ && rows.bytes.size >= kSmallestPiece && format_.plugin().format.append == nullptr)
+    rows.packed = packer_->pack(rows.bytes.bytes());
 }
 
 void Encoder::encode_slice(Batch& batch, std::size_t first, std::size_t count) {

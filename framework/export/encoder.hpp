@@ -7,6 +7,7 @@
 
 #include "emend/writer.hpp"
 #include "framework/engine/batch.hpp"
+#include "framework/export/compress.hpp"
 #include "framework/export/fingerprint.hpp"
 #include "framework/pipeline/pipeline.hpp"
 
@@ -26,6 +27,7 @@ struct Refusal {
 /// Rows that are ready for their file.
 struct EncodedRows {
   Buffer bytes;
+  std::string_view packed;  // The bytes as a piece of a gzip file, or empty.
   std::vector<std::size_t> ends;
   Buffer provenance;
   Fingerprint fingerprint;
@@ -65,10 +67,12 @@ class Encoder {
   EncodedRows rows;
 
  private:
+  void pack();
   void encode_slice(Batch& batch, std::size_t first, std::size_t count);
 
   const ExportStep* step_;
   Instance format_;
+  std::unique_ptr<PiecePacker> packer_ = PiecePacker::for_path(step_->path);
   std::vector<const Example*> examples_;
   std::vector<std::size_t> origins_;
 };

@@ -11,10 +11,10 @@ OutputFile::OutputFile(const File& file, bool needs_digest)
   if (needs_digest) digest_.emplace();
 }
 
-QueuedWrite OutputFile::reserve(std::string_view bytes) {
+QueuedWrite OutputFile::reserve(std::string_view bytes, std::string_view piece) {
   constexpr std::size_t kWorthAWrite = std::size_t{16} << 10;
   if (compressor_ || bytes.size() < kWorthAWrite) {
-    append(bytes);
+    append(bytes, piece);
     return {};
   }
   write_gathered();
@@ -22,10 +22,10 @@ QueuedWrite OutputFile::reserve(std::string_view bytes) {
   return {queue_.get(), std::exchange(size_, size_ + bytes.size()), bytes};
 }
 
-void OutputFile::append(std::string_view bytes) {
+void OutputFile::append(std::string_view bytes, std::string_view piece) {
   constexpr std::size_t kWorthWriting = std::size_t{64} << 10;
   if (compressor_) {
-    compressor_->compress(bytes, false, gathered_);
+    compressor_->compress(bytes, piece, gathered_);
   } else {
     gathered_.writer().raw(bytes);
   }
@@ -33,7 +33,7 @@ void OutputFile::append(std::string_view bytes) {
 }
 
 WrittenFile OutputFile::finish() {
-  if (compressor_) compressor_->compress({}, true, gathered_);
+  if (compressor_) compressor_->finish(gathered_);
   write_gathered();
   return {file_->name(), size_, digest_ ? digest_->finish_as_hex() : ""};
 }

@@ -24,10 +24,11 @@ class OutputFile {
  public:
   OutputFile(const File& file, bool needs_digest);
 
-  /// Gives `bytes` their place, and leaves the slow part for later where it can.
-  [[nodiscard]] QueuedWrite reserve(std::string_view bytes);
+  /// Gives `bytes` their place, and leaves the slow part for later where it can. `piece` is as
+  /// a `Compressor` takes it.
+  [[nodiscard]] QueuedWrite reserve(std::string_view bytes, std::string_view piece = {});
   /// For small pieces: it gathers them before it writes.
-  void append(std::string_view bytes);
+  void append(std::string_view bytes, std::string_view piece = {});
   /// Its `sha256` is empty unless a digest was asked for.
   WrittenFile finish();
 

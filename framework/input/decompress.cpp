@@ -50,14 +50,20 @@ class GzipReader : public Unpacker {
  public:
   explicit GzipReader(Stream& packed) : Unpacker(packed, "gzip") {}
 
- private:
+ protected:
+  GzipReader(Stream& packed, std::string_view method) : Unpacker(packed, method) {}
+
+  void start_frame(std::uint32_t wrapper) {
+    isal_inflate_init(&state_);
+    state_.crc_flag = wrapper;
+    in_frame_ = true;
+  }
   std::size_t unpack(std::span<char>& in, std::span<char> out) override {
     if (!in_frame_) {
       in = {std::ranges::find_if(in, [](char byte) { return byte != 0; }),
             in.end()};  // Tape padding.
       if (in.empty()) return 0;
-      isal_inflate_init(&state_);
-      state_.crc_flag = ISAL_GZIP;
+      start_frame(ISAL_GZIP);
     }
     const auto room = static_cast<std::uint32_t>(std::min<std::size_t>(out.size(), UINT32_MAX));
     state_.next_in = reinterpret_cast<std::uint8_t*>(in.data());
@@ -71,6 +77,24 @@ class GzipReader : public Unpacker {
   }
 
   inflate_state state_;
+};
+
+class DeflateReader : public GzipReader {
+ public:
+  DeflateReader(std::unique_ptr<Stream> packed, std::uint32_t crc)
+      : GzipReader(*packed, "zip"), packed_(std::move(packed)), crc_(crc) {
+    start_frame(ISAL_GZIP_NO_HDR);
+  }
+
+ private:
+  std::size_t unpack(std::span<char>& in, std::span<char> out) override {
+    const std::size_t count = GzipReader::unpack(in, out);
+    if (!in_frame_ && state_.crc != crc_) fail("damaged");
+    return count;
+  }
+
+  std::unique_ptr<Stream> packed_;
+  std::uint32_t crc_;
 };
 
 class ZstdReader : public Unpacker {
@@ -94,6 +118,10 @@ class ZstdReader : public Unpacker {
 };
 
 }  // namespace
+
+std::unique_ptr<Stream> inflate_member(std::unique_ptr<Stream> packed, std::uint32_t crc) {
+  return std::make_unique<DeflateReader>(std::move(packed), crc);
+}
 
 std::unique_ptr<Stream> decompress(Stream& packed) {
   const std::string_view magic = packed.peek(4);

@@ -52,7 +52,11 @@ void collect(const fs::path& at, Parts parts, std::vector<std::string>& found) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const fs::path name = entry.path().filename();
     if (!matches(parts.front(), name) || (any_depth && entry.is_symlink())) continue;
-    collect(at / name, parts.subspan(any_depth ? 0 : 1), found);
+    if (parts.size() > 1) {
+      collect(at / name, parts.subspan(any_depth ? 0 : 1), found);
+    } else if (!entry.is_directory()) {
+      found.push_back(at / name);
+    }
   }
 }
 

@@ -1,5 +1,7 @@
 #include "framework/input/stream.hpp"
 
+#include <algorithm>
+
 namespace emend::host {
 
 std::size_t Stream::read_fresh(std::span<char> bytes) {
@@ -20,7 +22,8 @@ std::size_t Stream::read(std::span<char> bytes) {
 
 std::string_view Stream::peek(std::size_t size) {
   if (const std::size_t known = peeked_.size(); known < size) {
-    peeked_.resize(size);
+    constexpr std::size_t kLeast = 4096;  // One read serves all that look at a file's start.
+    peeked_.resize(std::max(size, kLeast));
     peeked_.resize(known + read_fresh(std::span(peeked_).subspan(known)));
   }
   return std::string_view(peeked_).substr(0, size);

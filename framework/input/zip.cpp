@@ -10,6 +10,7 @@
 #include <functional>
 
 #include "framework/base/wording.hpp"
+#include "framework/input/decompress.hpp"
 
 namespace emend::host {
 namespace {
@@ -84,9 +85,14 @@ std::unique_ptr<Stream> ZipArchive::next() {
   const auto [member, index] = remaining_.back();
   remaining_.pop_back();
   const std::string name = name_ + "/" + member;
-  zip_file_t* file = zip_fopen_index(archive_.get(), index, 0);
+  zip_stat_t about{};
+  const bool is_deflated = zip_stat_index(archive_.get(), index, 0, &about) == 0 &&
+                           about.comp_method == ZIP_CM_DEFLATE &&
+                           about.encryption_method == ZIP_EM_NONE && about.comp_size > 0;
+  zip_file_t* file = zip_fopen_index(archive_.get(), index, is_deflated ? ZIP_FL_COMPRESSED : 0);
   if (file == nullptr) throw DataError(name + ": cannot unzip: " + zip_strerror(archive_.get()));
-  return std::make_unique<MemberStream>(name, file);
+  std::unique_ptr<Stream> stream = std::make_unique<MemberStream>(name, file);
+  return is_deflated ? inflate_member(std::move(stream), about.crc) : std::move(stream);
 }
 
 }  // namespace emend::host

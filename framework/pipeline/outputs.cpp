@@ -7,7 +7,7 @@
 
 namespace emend::host {
 
-OutputGuard::OutputGuard(const Pipeline& pipeline) : pipeline_(&pipeline) {
+void OutputGuard::find_inputs() {
   const auto protect = [this](const std::string& path) {
     struct stat status {};
     if ((path == kStandardInput ? ::fstat(STDIN_FILENO, &status) : ::stat(path.c_str(), &status)) ==
@@ -15,8 +15,8 @@ OutputGuard::OutputGuard(const Pipeline& pipeline) : pipeline_(&pipeline) {
       inputs_.emplace(status.st_dev, status.st_ino);
     }
   };
-  protect(pipeline.file);
-  for (const SourceStep& source : pipeline.sources) {
+  protect(pipeline_->file);
+  for (const SourceStep& source : pipeline_->sources) {
     for (const std::string& file : source.files) protect(file);
     // A command that reads no sources has not looked for their files.
     for (const PathPattern& pattern : source.patterns) protect(pattern.spelled());
@@ -29,6 +29,7 @@ void OutputGuard::claim(const std::string& path, const std::string& where) {
   };
   struct stat status {};
   const bool exists = ::stat(path.c_str(), &status) == 0;
+  if (exists && inputs_.empty()) find_inputs();
   if (exists && inputs_.contains({status.st_dev, status.st_ino}))
     throw refuse("is also an input; write somewhere else");
   if (path.ends_with('/') || (exists && S_ISDIR(status.st_mode)))

@@ -15,12 +15,14 @@ namespace emend::host {
 /// time, not over anything but a plain file, and nowhere twice.
 class OutputGuard {
  public:
-  explicit OutputGuard(const Pipeline& pipeline);
+  explicit OutputGuard(const Pipeline& pipeline) : pipeline_(&pipeline) {}
 
   /// Throws a `UsageError` that starts with `where`.
   void claim(const std::string& path, const std::string& where);
 
  private:
+  void find_inputs();
+
   const Pipeline* pipeline_;
   std::set<std::pair<dev_t, ino_t>> inputs_;
   std::set<std::filesystem::path> claimed_;

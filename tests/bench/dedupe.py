@@ -8,7 +8,6 @@ target of speed is no failure, since timings depend on the machine. One of accur
 
 import os
 import random
-import subprocess
 import sys
 import time
 from collections import Counter
@@ -28,6 +27,7 @@ from measuring import (
     empty_folder,
     machine,
     peak_megabytes,
+    peer_python,
     race,
     seconds,
     verdict,
@@ -123,17 +123,6 @@ def emend_command(emend: Path, log: Path) -> Command:
     return [emend, "export", *files, "--set", 'curate=[{"use": "dedupe"}]']
 
 
-def peer_python(data: Path) -> Path:
-    """datatrove has an environment of its own, made again when its requirements change."""
-    folder, requirements = data / "datatrove", HERE / "peer_datatrove.txt"
-    python, installed = folder / "bin" / "python", folder / requirements.name
-    if not installed.exists() or installed.read_text() != requirements.read_text():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", "-r", requirements], check=True)
-        installed.write_text(requirements.read_text())
-    return python
-
-
 def values(paths: Iterable[Path]) -> Iterator[dict[str, object]]:
     for path in paths:
         yield from map(orjson.loads, path.read_bytes().splitlines())
@@ -204,7 +193,7 @@ def main() -> int:
     args = parser.parse_args()
     args.data.mkdir(parents=True, exist_ok=True)
     print(machine())
-    python = peer_python(args.data)
+    python = peer_python(args.data, "peer_datatrove")
     accurate = race_on_planted(args.emend, python, args.pairs, args.runs, args.scratch)
     measure_large(args.emend, args.examples, args.data, args.scratch)
     return 0 if accurate else 1

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Race `emend export` against the orjson peer, and measure its memory and start-up time.
+"""Race `emend export` against orjson, DuckDB and `datasets`, and measure memory and start-up time.
 
 A missed target is reported but is no failure, since timings depend on the machine.
 Rows that differ from the peer's are one.
@@ -27,6 +27,7 @@ from measuring import (
     empty_folder,
     machine,
     peak_megabytes,
+    peer_python,
     race,
     run,
     seconds,
@@ -39,9 +40,9 @@ MEMORY_COPIES = 4
 SAMPLE_TARGET_MS = 50
 
 TARGET_RATIOS = {
-    DENSE: 2,
-    Log("sparse", ("--feedback", "0.03")): 3,
-    Log("ascii", ("--ascii",)): None,
+    DENSE: 3,
+    Log("sparse", ("--feedback", "0.03")): 4,
+    Log("ascii", ("--ascii",)): 2.5,
 }
 
 
@@ -87,6 +88,34 @@ def first_difference(emend: Path, log: Path, scratch: Path) -> str | None:
     return None
 
 
+def digest(folder: Path) -> int:
+    """Of the rows in any order, and without weights, which the table libraries leave out."""
+    total = 0
+    for path in folder.glob("*.jsonl"):
+        for row in map(orjson.loads, path.read_bytes().splitlines()):
+            messages = ((key, m["role"], m["content"]) for key in sorted(row) for m in row[key])
+            total += hash(tuple(messages))
+    return total
+
+
+def race_table_libraries(emend: Path, log: Path, data: Path, scratch: Path) -> bool:
+    python = peer_python(data, "peer_tables")
+    commands = {"emend": emend_command(emend, log)}
+    for name in ("duckdb", "datasets"):
+        commands[name] = [python, HERE / f"peer_{name}.py", log, "."]
+    digests = set()
+    for command in commands.values():
+        with empty_folder(scratch) as folder:
+            run(command, folder)
+            digests.add(digest(folder))
+    ours, *others = race(list(commands.values()), 3, scratch)
+    outcome = "agree" if len(digests) == 1 else "DIFFER"
+    print(f"\ndense, median of 3: emend {ours:.3f} s; rows {outcome}")
+    for name, theirs in zip(list(commands)[1:], others, strict=True):
+        print(f"{name:<9}{theirs:6.2f} s{theirs / ours:7.1f}x")
+    return len(digests) == 1
+
+
 def sample_milliseconds(emend: Path, runs: int, scratch: Path) -> float:
     times = []
     for _ in range(runs):
@@ -100,6 +129,7 @@ def sample_milliseconds(emend: Path, runs: int, scratch: Path) -> float:
 def main() -> int:
     parser = argument_parser(__doc__, runs=7)
     add_log_arguments(parser)
+    parser.add_argument("--orjson-only", action="store_true", help="leave out the slow peers")
     args = parser.parse_args()
     args.data.mkdir(parents=True, exist_ok=True)
     paths = {log: cached_log(log, args.data, args.megabytes) for log in TARGET_RATIOS}
@@ -117,13 +147,15 @@ def main() -> int:
         commands = [emend_command(args.emend, path), peer_command(path)]
         ours, theirs = race(commands, args.runs, args.scratch)
         ratio, wanted = theirs / ours, TARGET_RATIOS[log]
-        target = f"{wanted:g}x {verdict(ratio >= wanted)}" if wanted else "none"
+        target = f"{wanted:g}x {verdict(ratio >= wanted)}"
         outcome = f"DIFFER at {difference}" if difference else "agree"
         print(
             f"{log.name:<8}{ours:7.3f} s{theirs:9.3f} s{ratio:8.2f}x   {target:<12}{outcome}",
             flush=True,
         )
 
+    if not args.orjson_only:
+        agreed &= race_table_libraries(args.emend, paths[DENSE], args.data, args.scratch)
     with empty_folder(args.scratch) as folder:
         peak = peak_megabytes([*emend_command(args.emend, large), "--threads", "2"], folder)
     print(

@@ -70,6 +70,17 @@ def run(command: Command, folder: Path) -> str:
     return done.stdout
 
 
+def peer_python(data: Path, name: str) -> Path:
+    """Of an environment with the requirements in NAME.txt, made again when those change."""
+    folder, requirements = data / name, HERE / f"{name}.txt"
+    python, installed = folder / "bin" / "python", folder / requirements.name
+    if not installed.exists() or installed.read_text() != requirements.read_text():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", "-r", requirements], check=True)
+        installed.write_text(requirements.read_text())
+    return python
+
+
 def seconds(command: Command, folder: Path) -> float:
     start = time.perf_counter()
     run(command, folder)

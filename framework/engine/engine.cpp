@@ -25,6 +25,7 @@ struct Worker {
   std::optional<Curator> curator;
   std::unique_ptr<Lane> lane;
   std::optional<Recording::Entry> kept;
+  std::vector<Item> with_forgotten;  // The batch's items, if curation may remove some.
 };
 
 /// One round of one source, within a pass.
@@ -139,6 +140,7 @@ class Engine {
   bool work_on_next(Stage& stage, Worker& worker) {
     Batch& batch = worker.batch;
     batch.clear();
+    worker.with_forgotten.clear();
     batch.call.stop = &stop_;
     std::unique_lock reading(stage.reading);
     if (stage.exhausted) return false;
@@ -162,7 +164,7 @@ class Engine {
     std::optional<Recording::Entry> kept = std::exchange(worker.kept, std::nullopt);
     await_turn(stage, batch, number);
     if (kept) recording_->add(std::move(*kept), batch.first_line);
-    commit(stage, batch);
+    commit(stage, batch, worker.with_forgotten.empty() ? batch.items : worker.with_forgotten);
     prepared = prepared && !only_surveying_;
     if (prepared) worker.lane->commit(batch);
     count(batch);
@@ -186,6 +188,7 @@ class Engine {
     if (will_fail || only_surveying_) return false;
 
     if (progress_.is_second_pass) facts_.index.remove_replaced(batch, number);
+    if (!groundwork_.reviews.forgotten().empty()) worker.with_forgotten = batch.items;
     if (!worker.curator) worker.curator.emplace(pipeline_);
     if (!worker.lane) worker.lane = consumer().open_lane();
     try {
@@ -208,7 +211,7 @@ class Engine {
                                                        : next_line_;
   }
 
-  void commit(const Stage& stage, const Batch& batch) {
+  void commit(const Stage& stage, const Batch& batch, std::span<const Item> items) {
     next_line_ = batch.first_line + batch.parsed.newlines;
     for (Problem problem : batch.parsed.problems) {
       problem.place.line += batch.first_line;
@@ -228,18 +231,18 @@ class Engine {
     }
     if (const std::optional<Place>& torn = batch.parsed.torn_end)
       report_.torn_ends.push_back(Place{torn->file, torn->line + batch.first_line}.spelled());
-    items_in_source_ += batch.items.size() + batch.totals.replaced;
+    items_in_source_ += items.size() + batch.totals.replaced;
     if (stage.round == 0)
       progress_.bytes_read = bytes_before_source_ + batch.block.source_bytes_read;
-    if (!progress_.is_second_pass) survey(stage, batch);
+    if (!progress_.is_second_pass) survey(stage, batch, items);
   }
 
   /// Gathers what a second pass needs, and decides whether there will be one.
-  void survey(const Stage& stage, const Batch& batch) {
-    facts_.index.add(batch, stage.source);
+  void survey(const Stage& stage, const Batch& batch, std::span<const Item> items) {
+    facts_.index.add(batch, items, stage.source);
     if (facts_.index.has_replaced()) only_surveying_ = true;
     if (!pipeline_.split || (!pipeline_.split->hold_after && unseen_holds_.empty())) return;
-    for (const Item& item : batch.items) {
+    for (const Item& item : items) {
       unseen_holds_.erase(
           to_string(item.session != nullptr ? item.session->id : session_of(*item.example)));
       if (item.example == nullptr || !pipeline_.split->hold_after) continue;

@@ -42,3 +42,20 @@ add_library(fault_injector MODULE faults/injector.c)
 target_compile_options(fault_injector PRIVATE -fno-sanitize=all)
 target_link_options(fault_injector PRIVATE -fno-sanitize=all)
 target_link_libraries(fault_injector PRIVATE ${CMAKE_DL_LIBS})
+
+# `./dev sanitize threads` builds it. It is emend with only the plugins that those tests need, as
+# the target `emend` brings all of them.
+if(EMEND_SANITIZE STREQUAL thread)
+  get_target_property(cli_sources emend SOURCES)
+  list(TRANSFORM cli_sources PREPEND "${PROJECT_SOURCE_DIR}/cli/")
+  add_executable(emend_for_threads EXCLUDE_FROM_ALL ${cli_sources})
+  foreach(property INCLUDE_DIRECTORIES LINK_LIBRARIES RUNTIME_OUTPUT_DIRECTORY)
+    get_target_property(value emend ${property})
+    set_property(TARGET emend_for_threads PROPERTY ${property} ${value})
+  endforeach()
+  set_source_files_properties("${PROJECT_SOURCE_DIR}/cli/main.cpp" PROPERTIES
+    COMPILE_DEFINITIONS EMEND_VERSION="${PROJECT_VERSION}")
+  add_dependencies(emend_for_threads source-examples source-journal source-sessions
+    policy-decontaminate policy-dedupe policy-feedback policy-redact format-evaluation_jsonl
+    format-openai_chat_sft trainer-command target-command target-openai grader-exact_match)
+endif()

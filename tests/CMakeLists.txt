@@ -39,6 +39,7 @@ endforeach()
 
 # The end-to-end tests load it into emend, ahead of any sanitizer.
 add_library(fault_injector MODULE faults/injector.c)
+target_compile_definitions(fault_injector PRIVATE _GNU_SOURCE)
 target_compile_options(fault_injector PRIVATE -fno-sanitize=all)
 target_link_options(fault_injector PRIVATE -fno-sanitize=all)
 target_link_libraries(fault_injector PRIVATE ${CMAKE_DL_LIBS})

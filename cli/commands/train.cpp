@@ -81,6 +81,17 @@ void train(const host::Pipeline& pipeline, host::Run& run, const Arguments& argu
   }
 }
 
+void throw_if_unsuccessful(const host::Run& run) {
+  const RunState state = run.status.state;
+  if (state == RunState::kRevoked)
+    throw host::DataError("run " + run.id() + " is revoked: " + run.status.error);
+  if (state != RunState::kFailed && state != RunState::kCanceled) return;
+  throw host::DataError("run " + run.id() +
+                        (state == RunState::kFailed ? " failed" : " was canceled") +
+                        (run.status.error.empty() ? "" : ": " + run.status.error) +
+                        "\n  its log is " + run.log().string());
+}
+
 void advise(const host::Pipeline& pipeline, const host::Run& run) {
   if (run.status.state == RunState::kSucceeded || run.status.state == RunState::kRevoked) return;
   const bool is_hosted = run.manifest().at("launcher").is_null();
@@ -138,16 +149,7 @@ int run_train(const Arguments& arguments) {
   int status = 0;
   try {
     if (!arguments.has("dry-run")) train(pipeline, run, arguments);
-    if (run.status.state == RunState::kRevoked && !arguments.has("cancel"))
-      throw host::DataError("run " + run.id() + " is revoked: " + run.status.error);
-    const bool has_failed =
-        run.status.state == RunState::kFailed || run.status.state == RunState::kCanceled;
-    if (has_failed && !arguments.has("cancel")) {
-      throw host::DataError("run " + run.id() + " " +
-                            (run.status.state == RunState::kFailed ? "failed" : "was canceled") +
-                            (run.status.error.empty() ? "" : ": " + run.status.error) +
-                            "\n  its log is " + run.log().string());
-    }
+    if (!arguments.has("cancel")) throw_if_unsuccessful(run);
   } catch (const host::UsageError&) {
     throw;
   } catch (const std::runtime_error& error) {

@@ -150,15 +150,15 @@ std::string spell_change(Json fields, std::span<const ReviewTarget> targets, boo
   return std::string(members.bytes());
 }
 
-ReviewTarget read_target(Json json, const Call& call) {
-  ReviewTarget target;
-  target.id = call.keep(escaped(json.required("id").text()));
-  target.session =
-      json["session"] ? call.keep(escaped(session_in(json))) : implied_session(target.id);
-  target.base = read_base(json.required("base"));
-  if (const Json history = json["history"])
-    target.history = static_cast<std::size_t>(std::clamp(history.number(), 0.0, 1e9));
-  return target;
+ReviewTarget read_target(Json target, const Call& call) {
+  ReviewTarget read;
+  read.id = call.keep(escaped(target.required("id").text()));
+  read.session =
+      target["session"] ? call.keep(escaped(session_in(target))) : implied_session(read.id);
+  read.base = read_base(target.required("base"));
+  if (const Json history = target["history"])
+    read.history = static_cast<std::size_t>(std::clamp(history.number(), 0.0, 1e9));
+  return read;
 }
 
 std::uint64_t erase_from_reviews(const fs::path& pipeline_folder, const std::string& user_hash,

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from harness import BAD_DATA, Emend, jsonl
-from injecting import Fault, await_pause, finish, injected, start
+from injecting import STRIDE, Fault, await_pause, finish, injected, start
 from records import long_log
 
 EXPORT = ["export", "pipeline.json", "--threads", "1"]
@@ -41,7 +41,7 @@ def at_each_read(emend, change, every=1):
     emend.run(*EXPORT, env=injected(FAULT_READS="1", FAULT_LOG=str(log)))
     expected, reads = emend.read("out.jsonl"), len(log.read_text().split())
     # All but the last few take a large file's sample.
-    for at in sorted({1, *range(max(reads - 11, 1), reads + 1)})[::-every]:
+    for at in sorted({1, *range(max(reads - 11, 1), reads + 1)})[:: -max(every, STRIDE)]:
         path.write_bytes(data)
         emend.write("out.jsonl", "old")
         process = start(emend, *EXPORT, env=Fault("pause", at, "pread").env | {"FAULT_READS": "1"})

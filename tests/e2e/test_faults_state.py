@@ -120,6 +120,7 @@ def test_a_hosted_run_at_each_fault_goes_on_and_pays_for_one_job(emend, monkeypa
         emend.pipeline(corrected(10), split={"train": 1}, train=trainer)
         sweep = Sweep(emend, *RESUME, prepare=lambda trial: run(trial, [*TRAIN, "--dry-run"]))
         sweep.each_fault(check, only=RENAMES)  # What a stored state says changes only there.
+    assert service.complaints == []
 
 
 def test_two_trainings_at_once_make_two_runs(emend):

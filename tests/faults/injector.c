@@ -7,7 +7,6 @@
 //              full   From there on the disk is full.
 //              pause  The process stops there until it gets SIGCONT.
 //   FAULT_READS  If set, calls of pread are numbered instead.
-#define _GNU_SOURCE
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -59,12 +58,12 @@ static bool strikes(long call, bool needs_space) {
   return true;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 #define WRAP(function, needs_space, parameters, arguments)                         \
   int function parameters {                                                        \
     return strikes(count(#function), needs_space) ? -1 : REAL(function) arguments; \
   }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 WRAP(mkdir, true, (const char* path, mode_t mode), (path, mode))
 WRAP(mkostemp, true, (char* pattern, int flags), (pattern, flags))
 WRAP(link, true, (const char* from, const char* to), (from, to))
@@ -104,4 +103,4 @@ ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {
 ssize_t pread(int file, void* bytes, size_t size, off_t offset) {
   return strikes(count("pread"), false) ? -1 : REAL(pread)(file, bytes, size, offset);
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)

@@ -1,6 +1,7 @@
 """Each path that has threads, on several blocks of input. `./dev sanitize threads` runs these."""
 
 import gzip
+import itertools
 import random
 import signal
 
@@ -14,6 +15,7 @@ from reviewing import reviewing
 
 pytest_plugins = ["evaluating", "hosted.fixtures"]
 
+WORDS = ["".join(letters) for letters in itertools.product("aeiklmno", repeat=4)]
 SPLIT = {"train": 0.7, "test": 0.1, "heldout": 0.2}
 POLICIES = [{"use": name} for name in ["redact", "dedupe", "decontaminate"]]
 
@@ -22,8 +24,8 @@ def sessions(count=900):
     """Of 2 kB each. Every tenth has the texts of the one before it."""
 
     def numbered(n):
-        words = random.Random(n - (n % 10 == 9)).choices(range(5000), k=400)
-        question, reply = (" ".join(map(str, part)) for part in (words[:20], words[20:]))
+        words = random.Random(n - (n % 10 == 9)).choices(WORDS, k=400)
+        question, reply = (" ".join(part) for part in (words[:20], words[20:]))
         feedback = UP if n % 3 else edit(f"Write to help{words[0]}@example.com.")
         return session(turn(question, reply, feedback, id="1"), id=f"s{n}")
 
@@ -46,7 +48,7 @@ CASES = {
     "repeats": (lambda log: jsonl(log + log[::7]), {}),
     "grouped": (lambda log: jsonl(journal(log)), {"source": {"use": "journal"}}),
     "policies": (jsonl, {"curate": POLICIES}),
-    "jq": (jsonl, {"curate": [{"use": "feedback", "include": '.turn.input | test("^1")'}]}),
+    "jq": (jsonl, {"curate": [{"use": "feedback", "include": '.turn.input | test("^a")'}]}),
 }
 
 

@@ -42,7 +42,7 @@ std::string explain_empty(const ExportStep& step, const ExportResult& result,
   }
   std::string why = "the " + set + " set is empty";
   if (!report.left_out.empty())
-    why += "; most turns were left out as " + commonest(report.left_out);
+    why += "; the commonest reason to leave a turn out was " + commonest(report.left_out);
   if (!report.dropped.empty())
     why += "; policies dropped examples, most as " + commonest(report.dropped);
   if (step.set == EMEND_SET_CONVERSATION && report.left_out.contains("not_included"))

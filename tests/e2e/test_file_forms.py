@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import zipfile
+import zlib
 
 import pytest
 
@@ -151,3 +152,10 @@ def test_bytes_that_are_not_utf8_are_refused_even_in_a_turn_without_feedback(eme
 
     assert "log.jsonl:2" in error
     assert "UTF-8" in error
+
+
+def test_a_deflated_file_in_a_zip_must_match_its_checksum(emend):
+    data = jsonl([approved()])
+    checksum = zlib.crc32(data).to_bytes(4, "little")
+
+    assert "the zip data is damaged" in emend.error(zipped(data).replace(checksum, b"\1\2\3\4"))

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zlib
 
 import pytest
 
@@ -74,6 +75,25 @@ def test_a_compressed_export_holds_the_same_rows_and_fingerprint(emend, suffix, 
     assert decompress(emend.read(f"out.{suffix}")) == plain.data
     assert emend.read(f"out.{suffix}.provenance") == emend.read("out.jsonl.provenance")
     assert packed["fingerprint"] == plain.fingerprint
+
+
+def test_gzip_output_is_one_member_and_the_same_for_any_number_of_threads(emend):
+    # Blocks with many rows are compressed by their workers, and those with few in turn.
+    log = [
+        {**s, "turns": s["turns"] if n % 1000 < 500 or n % 50 == 0 else [turn("Q", "A" * 2000)]}
+        for n, s in enumerate(long_log())
+    ]
+    plain = emend.export(log).data
+    emend.pipeline(options={"path": "out.gz"})
+    outputs = set()
+    for threads in (1, 4):
+        emend.run("export", "pipeline.json", "--threads", threads)
+        outputs.add(emend.read("out.gz"))
+
+    [packed] = outputs
+    member = zlib.decompressobj(wbits=31)
+    assert member.decompress(packed) == plain
+    assert (member.eof, member.unused_data) == (True, b"")
 
 
 @pytest.mark.parametrize(

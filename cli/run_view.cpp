@@ -46,8 +46,8 @@ std::string describe_progress(const json::object& progress) {
   return host::join(parts);
 }
 
-RunWatcher::RunWatcher(const host::Run& run, bool shows_log, bool from_start)
-    : events_(run.progress(), from_start), log_(run.log(), false), shows_log_(shows_log) {}
+RunWatcher::RunWatcher(const host::Run& run, bool shows_log)
+    : events_(run.progress(), false), log_(run.log(), false), shows_log_(shows_log) {}
 
 RunWatcher::~RunWatcher() {
   if (!log_.unfinished().empty()) print_log_line(log_.unfinished());

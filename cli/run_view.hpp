@@ -15,10 +15,10 @@ boost::json::object to_json(const host::Run& run);
 /// "step 3 of 40, loss 1.234, test loss 1.5 (from 2.1)", or as much of it as is known.
 std::string describe_progress(const boost::json::object& progress);
 
-/// Shows what a run reports from now on, or with `from_start` since it was frozen.
+/// Shows what a run reports from now on.
 class RunWatcher {
  public:
-  RunWatcher(const host::Run& run, bool shows_log, bool from_start);
+  RunWatcher(const host::Run& run, bool shows_log);
   RunWatcher(const RunWatcher&) = delete;
   RunWatcher& operator=(const RunWatcher&) = delete;
   ~RunWatcher();

@@ -62,7 +62,7 @@ void train(const host::Pipeline& pipeline, host::Run& run, const Arguments& argu
   const host::AttemptReport earlier = host::latest_attempt(run.progress());
   const bool joins_program =
       run.status.state == RunState::kRunning && !controller.job.has_flag(EMEND_TRAINER_HOSTED);
-  RunWatcher watcher(run, controller.job.has_flag(EMEND_TRAINER_SHOWS_LOG), false);
+  RunWatcher watcher(run, controller.job.has_flag(EMEND_TRAINER_SHOWS_LOG));
   controller.job.on_progress = [&watcher] { watcher.update(); };
   try {
     if (arguments.has("cancel")) return controller.cancel(kGraceOnCancel);

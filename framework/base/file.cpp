@@ -45,8 +45,11 @@ File File::append(const std::string& path) {
 
 File File::temporary() {
   const std::filesystem::path folder = std::filesystem::temp_directory_path();
-  std::string path = folder / "emend-XXXXXX";
-  File file(::mkostemp(path.data(), O_CLOEXEC), "a temporary file in " + folder.string());
+  const std::string name = "a temporary file in " + folder.string();
+  const int unnamed = ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (unnamed >= 0) return {unnamed, name};
+  std::string path = folder / "emend-XXXXXX";  // Not every file system has those.
+  File file(::mkostemp(path.data(), O_CLOEXEC), name);
   ::unlink(path.c_str());
   return file;
 }

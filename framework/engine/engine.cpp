@@ -101,9 +101,11 @@ class Engine {
       try {
         read_source(source);
       } catch (const DataError& error) {
+        inputs_[source].require_only_appended();  // That would be the cause.
         if (items_in_source_ > 0) throw;
         throw DataError(error.what() + suggest_source(pipeline_, source));
       }
+      inputs_[source].require_only_appended();
       if (items_in_source_ == 0) refuse_if_wrong_source(pipeline_, source, report_, skipped_before);
     }
     if (!groundwork_.reviews.have_added()) return;

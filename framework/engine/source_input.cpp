@@ -49,6 +49,16 @@ std::optional<std::uint64_t> SourceInput::size() const {
   return files_.empty() ? std::nullopt : std::optional(total);
 }
 
+void SourceInput::require_only_appended() {
+  if (!fed_) {
+    for (InputFile& file : files_) file.require_only_appended();
+    return;
+  }
+  for (const Fed::Segment& segment : fed_->segments) {
+    if (segment.json != nullptr) segment.json->require_only_appended();
+  }
+}
+
 std::unique_ptr<BlockReader> SourceInput::open(FileNames& names, Counts& notes,
                                                const StopFlag& stop) {
   const emend_source& table = step_->plugin->source;

@@ -20,6 +20,8 @@ class SourceInput {
 
   /// What the plugin counts while it reads goes to `notes`.
   std::unique_ptr<BlockReader> open(FileNames& names, Counts& notes, const StopFlag& stop);
+  /// Call it once a pass has no more use for the files' bytes.
+  void require_only_appended();
 
  private:
   const SourceStep* step_;

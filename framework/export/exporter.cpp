@@ -76,7 +76,7 @@ ExportReport Exporter::run(const RunOptions& options) {
   }
   outputs_->shared.stage(pipeline_->exports, outputs_->staging, report.exports,
                          StopFlag(options.stop));
-  outputs_->staging.commit();
+  outputs_->staging.commit(StopFlag(options.stop));
   outputs_.reset();
   return report;
 }

@@ -3,11 +3,12 @@
 import gzip
 import os
 import signal
+import sqlite3
 
 import pytest
 
 from harness import BAD_DATA, Emend, jsonl
-from injecting import STRIDE, Fault, await_pause, finish, injected, start
+from injecting import STRIDE, Fault, Sweep, await_pause, finish, injected, start
 from records import long_log
 
 EXPORT = ["export", "pipeline.json", "--threads", "1"]
@@ -89,3 +90,29 @@ def test_any_other_change_is_an_error_or_gives_one_version(emend, curate, sessio
         assert "log.jsonl: the file " in done.errors
         assert " while it was being read" in done.errors
     assert errors > 0
+
+
+def test_a_change_is_noticed_when_held_records_are_read_again(emend):
+    turns = [{"type": "turn", "session": each["id"], **each["turns"][0]} for each in long_log(50)]
+    emend.pipeline(turns, source={"use": "journal"})
+
+    at_last_read, _ = next(at_each_read(emend, CHANGES["overwritten"]))
+
+    assert "log.jsonl: the file was overwritten" in at_last_read.errors
+
+
+def test_a_killed_exports_temporary_files_do_not_pile_up(emend, monkeypatch):
+    database = sqlite3.connect(emend.folder / "turns.db")
+    database.executescript("CREATE TABLE turns(q, a); INSERT INTO turns VALUES ('Q', 'A')")
+    database.close()
+    emend.write("turns.db.gz", gzip.compress(emend.read("turns.db")))
+    source = {"use": "mapping", "path": "turns.db.gz", "table": "turns"}
+    emend.pipeline(source=source | {"fields": {"input": "q", "reply": "a"}})
+    emend.write("tmp/kept", "")
+    monkeypatch.setenv("TMPDIR", "tmp")
+
+    def check(trial, succeeded, fault):
+        trial.run(*EXPORT, env=injected())
+        assert os.listdir(trial.folder / "tmp") == ["kept"]
+
+    Sweep(emend, *EXPORT).each_fault(check)

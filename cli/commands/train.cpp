@@ -120,7 +120,7 @@ void print_result(const host::Run& run, const Arguments& arguments) {
   }
 }
 
-int run_train(const Arguments& arguments) {
+void require_fitting_options(const Arguments& arguments) {
   const auto given = [&arguments](std::initializer_list<const char*> options) {
     return std::ranges::count_if(
         options, [&arguments](const char* option) { return arguments.has(option); });
@@ -131,7 +131,11 @@ int run_train(const Arguments& arguments) {
   }
   if (arguments.has("force") && !arguments.has("cancel"))
     throw host::UsageError("--force goes with --cancel");
-  const bool is_new = given({"resume", "cancel"}) == 0;
+}
+
+int run_train(const Arguments& arguments) {
+  require_fitting_options(arguments);
+  const bool is_new = !arguments.has("resume") && !arguments.has("cancel");
   const host::Pipeline pipeline = load_pipeline(arguments, is_new);
   host::Run run =
       is_new ? freeze(pipeline, arguments)

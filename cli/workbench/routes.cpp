@@ -46,8 +46,6 @@ Response list_examples(Exchange& exchange) {
   const bool is_brief = exchange.parameters.one_of("view", kViews) == 1;
   const std::uint64_t limit = exchange.parameters.number("limit", 1, 500, 50);
   const std::uint64_t cursor = exchange.parameters.number("cursor", 0, UINT64_MAX, 0);
-  const Position first{static_cast<std::uint32_t>(cursor >> 32),
-                       static_cast<std::uint32_t>(cursor)};
   const host::Filter filter = exchange.filter();
 
   host::Catalog& catalog = exchange.workbench.catalog();
@@ -55,11 +53,11 @@ Response list_examples(Exchange& exchange) {
   std::vector<Position> page;  // And the first of the next.
   catalog.match(filter, [&](Position position, std::uint32_t) {
     ++total;
-    if (page.size() <= limit && position >= first) page.push_back(position);
+    if (page.size() <= limit && position.as_cursor() >= cursor) page.push_back(position);
   });
   std::string next = "null";
   if (page.size() > limit) {
-    next = host::quote(std::to_string(std::uint64_t{page.back().shelf} << 32 | page.back().row));
+    next = host::quote(std::to_string(page.back().as_cursor()));
     page.pop_back();
   }
   EntryWriter writer(catalog);

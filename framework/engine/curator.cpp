@@ -24,6 +24,16 @@ void count_feedback(const Turn& turn, FeedbackFound& found) {
              turn.lost_to != nullptr ? 1U : 0U});
 }
 
+/// The host has the last word on a policy's decision.
+void settle(emend_decision& decision, const Item& item, const Turn& turn, bool has_disliked) {
+  if (turn.status != EMEND_TURN_COMPLETED) decision = {{}, &kNotCompleted};
+  if (!has_disliked) decision.sets[EMEND_SET_DISLIKED] = {};
+  if (const Review* review = item.review_of(turn))
+    amend(decision, *review, turn.lost_to != nullptr ? item.review_of(*turn.lost_to) : nullptr);
+  if (decision.left_out == nullptr) decision.left_out = &kNotSelected;
+  if (std::ranges::any_of(decision.sets, is_selected)) decision.left_out = nullptr;
+}
+
 }  // namespace
 
 Curator::Curator(const Pipeline& pipeline)
@@ -71,14 +81,7 @@ void Curator::sort(Batch& batch) {
   for (const Item* item : session_items_) {
     for (const Turn& turn : item->session->turns) {
       if (turn.feedback.size > 0) count_feedback(turn, batch.totals.feedback);
-      if (turn.status != EMEND_TURN_COMPLETED) *decision = {{}, &kNotCompleted};
-      if (!has_disliked_) decision->sets[EMEND_SET_DISLIKED] = {};
-      if (const Review* review = item->review_of(turn))
-        amend(*decision, *review,
-              turn.lost_to != nullptr ? item->review_of(*turn.lost_to) : nullptr);
-      if (decision->left_out == nullptr) decision->left_out = &kNotSelected;
-      if (std::ranges::any_of(decision->sets, is_selected)) decision->left_out = nullptr;
-      ++decision;
+      settle(*decision++, *item, turn, has_disliked_);
     }
   }
 }

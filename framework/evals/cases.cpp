@@ -6,27 +6,16 @@
 #include "framework/curation/content_hash.hpp"
 #include "framework/export/empty_export.hpp"
 #include "framework/export/exporter.hpp"
-#include "framework/pipeline/options.hpp"
 #include "framework/pipeline/schema.hpp"
+#include "framework/reviews/example_json.hpp"
 #include "framework/runs/job_identity.hpp"
 
 namespace emend::host {
 namespace {
 
 namespace fs = std::filesystem;
-namespace json = boost::json;
 
 using Names = std::unordered_set<std::string>;
-
-// A case file is whole examples, which these two write and read back.
-constexpr const char* kCaseFormat = "evaluation_jsonl";
-constexpr const char* kCaseSource = "examples";
-
-ConfiguredStep bundled(const Pipeline& pipeline, Role role, const char* name,
-                       const fs::path& file) {
-  return configure(json::object{{"use", name}, {"path", file.string()}}, role, *pipeline.registry,
-                   resolved(pipeline.folder), file);
-}
 
 class CaseWriter : public Exporter {
  public:
@@ -107,7 +96,7 @@ FrozenCases freeze_cases(const Pipeline& pipeline, const fs::path& file,
                          const RunOptions& options) {
   Pipeline writing = pipeline;
   writing.writes_state = true;
-  writing.exports = {to_export(bundled(pipeline, Role::kFormat, kCaseFormat, file))};
+  writing.exports = {to_export(example_format(pipeline, file))};
   writing.exports.front().split = EMEND_SPLIT_HELDOUT;
   CaseWriter writer(writing);
   ExportReport report = writer.run(options);
@@ -128,7 +117,7 @@ FrozenCases freeze_cases(const Pipeline& pipeline, const fs::path& file,
 
 CaseReader::CaseReader(const Pipeline& pipeline, const fs::path& file, std::size_t repeats,
                        const StopFlag& stop)
-    : step_{bundled(pipeline, Role::kSource, kCaseSource, file).step},
+    : step_{example_source(pipeline, file).step},
       converter_(step_),
       input_(file),
       blocks_({&input_, 1}, {}, names_, stop),

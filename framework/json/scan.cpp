@@ -75,7 +75,7 @@ constexpr auto kPairTables = [] {
   PairTable second{};
   first['\\'] = kEscapeBit;
   second.fill(kEscapeBit);
-  for (const int common : {'n', '"', '\\', 't', 'r'}) second[common] = 0;
+  for (const unsigned char common : {'n', '"', '\\', 't', 'r'}) second[common] = 0;
   first[0xC2 & 0x7F] = 1;
   second[0x85 & 0x7F] |= 1;
   first[0x80 & 0x7F] = 2;

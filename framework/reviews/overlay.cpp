@@ -33,6 +33,16 @@ const emend_json* retagged(Json tags, const ReviewChange& change, const Call& ca
   return json.close().finish(call);
 }
 
+void set_flags(const ReviewChange& change, bool holds, Review& review) {
+  if ((change.touched & bit(kApproved)) != 0)
+    review.approved = holds && change.fields["approved"].kind() == EMEND_JSON_TRUE;
+  // An exclusion never goes stale: what was unfit to train on does not come back unseen.
+  if ((change.touched & bit(kExcluded)) != 0) {
+    review.excluded = change.fields["excluded"].kind() == EMEND_JSON_TRUE ? Exclusion::kExample
+                                                                          : Exclusion::kNone;
+  }
+}
+
 /// `review.tags` starts as the source's. New inputs go to `inputs`, oldest first.
 void fold(std::span<const Touch> history, Base base, Review& review, std::vector<Touch>& inputs,
           const Call& call) {
@@ -50,15 +60,7 @@ void fold(std::span<const Touch> history, Base base, Review& review, std::vector
     if (takes(kRejected)) review.rejected = change->values->rejected;
     if (takes(kRubric)) review.rubric = change->values->rubric;
     if (takes(kTags)) review.tags = retagged(review.tags, *change, call);
-    if ((change->touched & bit(kApproved)) != 0) {
-      review.approved = change->fields["approved"].kind() == EMEND_JSON_TRUE &&
-                        target->base.holds_for(kApproved, base);
-    }
-    // An exclusion never goes stale: what was unfit to train on does not come back unseen.
-    if ((change->touched & bit(kExcluded)) != 0) {
-      review.excluded = change->fields["excluded"].kind() == EMEND_JSON_TRUE ? Exclusion::kExample
-                                                                             : Exclusion::kNone;
-    }
+    set_flags(*change, target->base.holds_for(kApproved, base), review);
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -34,7 +33,8 @@ struct Position {
   std::uint32_t shelf = 0;
   std::uint32_t row = 0;
 
-  auto operator<=>(const Position&) const = default;
+  /// It keeps their order.
+  [[nodiscard]] std::uint64_t as_cursor() const { return std::uint64_t{shelf} << 32 | row; }
 };
 
 /// One turn or ready-made example, for as long as its block is loaded.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "emend/escapes.hpp"
 #include "framework/json/limits.hpp"
@@ -30,6 +31,33 @@ char32_t code_unit(std::string_view text) {
     return kHexValues[static_cast<unsigned char>(text[i])];
   };
   return digit(2) << 12 | digit(3) << 8 | digit(4) << 4 | digit(5);
+}
+
+/// Respells the escapes at the start of `rest` that stand for two or three plain bytes, as nearly
+/// all do. It may write two bytes past the end that it returns.
+char* put_plain_run(std::string_view& rest, char* out) {
+  std::string_view text = rest;
+  for (char32_t unit = code_unit(text); unit > 0x85 && unit < 0xD800 && (unit | 1) != 0x2029;
+       unit = code_unit(text)) {
+    const char32_t last_two = 0x8080 | (unit >> 6 & 0x3F) | (unit & 0x3F) << 8;
+    const char32_t bytes = unit < 0x800 ? last_two | 0x40 : 0xE0 | unit >> 12 | last_two << 8;
+    std::memcpy(out, &bytes, sizeof bytes);
+    out += unit < 0x800 ? 2 : 3;
+    text.remove_prefix(kLongestSpelling);
+  }
+  rest = text;
+  return out;
+}
+
+/// Fixed steps cost less than memmove's choice by size. It may write `kPadding` bytes too many.
+char* copy_gap(const char* from, const char* to, char* out) {
+  constexpr std::size_t kStep = kPadding;
+  const auto size = static_cast<std::size_t>(to - from);
+  std::size_t at = 0;
+  do {
+    std::memcpy(out + at, from + at, kStep);
+  } while ((at += kStep) < size);
+  return out + size;
 }
 
 bool follows_odd_backslashes(const char* at, const char* begin) {
@@ -79,13 +107,16 @@ Text Speller::respell(const char* begin, const char* end) {
   pass_false_alarms(begin, end);
   if (next_unusual_ >= end) return {begin, static_cast<std::size_t>(end - begin)};
   // The worst case is U+0085, whose two bytes become six.
-  char* const result = arena_->peek(3 * static_cast<std::size_t>(end - begin));
+  char* const result = arena_->peek(3 * static_cast<std::size_t>(end - begin) + kPadding);
   char* out = result;
   const char* done = begin;
   while (next_unusual_ < end) {
-    out = std::copy(done, next_unusual_, out);
+    out = copy_gap(done, next_unusual_, out);
     std::string_view rest(next_unusual_, end);
     do {
+      const std::size_t before = rest.size();
+      out = put_plain_run(rest, out);
+      if (rest.size() < before) continue;
       const char32_t character = rest[0] == '\\' ? take_escape(rest) : take_utf8(rest);
       if (character == kInvalid) return {};
       out = put_spelled(character, out);

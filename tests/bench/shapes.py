@@ -35,6 +35,7 @@ class Job:
     command: tuple[str, ...] = ("export",)
     suffix: str = ""
     is_piped: bool = False
+    scale: float = 1  # Of the two larger inputs.
 
 
 def policy(name: str, **options: object) -> Job:
@@ -43,7 +44,8 @@ def policy(name: str, **options: object) -> Job:
 
 JOBS = [
     Job("main job"),
-    *(Job(name, name) for name in ("cyrillic", "chinese", "agents", "one-line", "long")),
+    *(Job(name, name) for name in ("cyrillic", "chinese", "agents", "one-line")),
+    Job("long, a tenth of the size", "long", scale=0.1),  # It writes 17 times what it reads.
     *(Job(name, name) for name in ("small files", "twice")),
     *(Job(f"{name} in", name) for name in ("gzip", "zstd", "zip")),
     Job("gzip out", suffix=".gz"),
@@ -112,8 +114,8 @@ def main() -> None:
         if main_pace and not job.name.startswith(tuple(arguments.only)):
             continue
         small, _ = measure(job, arguments, 1)
-        medium, _ = measure(job, arguments, large / 10)
-        seconds, size = measure(job, arguments, large)
+        medium, _ = measure(job, arguments, job.scale * large / 10)
+        seconds, size = measure(job, arguments, job.scale * large)
         main_pace = main_pace or seconds / size
         growth, slower = seconds / medium, seconds / size / main_pace
         mark = "  <-" if growth > STEEPEST or slower > SLOWEST else ""

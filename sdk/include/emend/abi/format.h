@@ -42,7 +42,8 @@ typedef struct emend_encode_batch {
 typedef struct emend_files {
   size_t struct_size;
   emend_string name; /* Of the export's own file, without its folder. */
-  /* Appends to the file of that name in the export's folder. All appear together, or none. */
+  /* Appends to the file of that name in the export's folder. All appear together, or none.
+   * A name such as `FILE#/KEY` sets that member of a JSON file, whose other members stay. */
   emend_status (*write)(emend_call* call, emend_string name, emend_string bytes);
 } emend_files;
 

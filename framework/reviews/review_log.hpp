@@ -43,7 +43,7 @@ class ReviewLog {
 /// The members of a line that sets `fields` on its targets, or adds them as an example.
 std::string spell_change(Json fields, std::span<const ReviewTarget> targets, bool adds);
 /// The texts are copied into `call`.
-ReviewTarget read_target(Json json, const Call& call);
+ReviewTarget read_target(Json target, const Call& call);
 
 /// Removes the fixes to a user's examples, and to those of these sessions that name no user. Gives
 /// their number.

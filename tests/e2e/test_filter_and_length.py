@@ -47,7 +47,7 @@ def length(**options):
 @pytest.mark.parametrize(
     ("expression", "kept"),
     [
-        ('.tags | index("tone")', ["a:1"]),
+        ('.tags | any(. == "tone")', ["a:1"]),
         ('any(.tags[]; . == "tone") | not', ["a:2", "b:1"]),
         ('.metadata.model.modelId == "large"', ["a:1"]),
         ("(.input.messages | length) > 1", ["a:2"]),
